@@ -1,0 +1,74 @@
+{# Everything that is particular to Postgres. #}
+
+{% macro hash_key(text) -%}
+    {{ adapter.dispatch('hash_key', 'onefold')(text) }}
+{%- endmacro %}
+
+{% macro postgres__hash_key(text) -%}
+    hashtext(nullif({{ text }}, ''))
+{%- endmacro %}
+
+
+{% macro matches(text, pattern) -%}
+    {{ adapter.dispatch('matches', 'onefold')(text, pattern) }}
+{%- endmacro %}
+
+{% macro postgres__matches(text, pattern) -%}
+    ({{ text }} ~ '{{ pattern }}')
+{%- endmacro %}
+
+
+{% macro replace_matches(text, pattern, by) -%}
+    {{ adapter.dispatch('replace_matches', 'onefold')(text, pattern, by) }}
+{%- endmacro %}
+
+{% macro postgres__replace_matches(text, pattern, by) -%}
+    regexp_replace({{ text }}, '{{ pattern }}', '{{ by }}', 'g')
+{%- endmacro %}
+
+
+{% macro first_group(text, pattern) -%}
+    {{ adapter.dispatch('first_group', 'onefold')(text, pattern) }}
+{%- endmacro %}
+
+{% macro postgres__first_group(text, pattern) -%}
+    substring({{ text }} from '{{ pattern }}')
+{%- endmacro %}
+
+
+{# Upper case, with each accent split from its letter. #}
+{% macro decomposed_upper(text) -%}
+    {{ adapter.dispatch('decomposed_upper', 'onefold')(text) }}
+{%- endmacro %}
+
+{% macro postgres__decomposed_upper(text) -%}
+    upper(normalize({{ text }}, nfkd) collate "default") collate "C"
+{%- endmacro %}
+
+
+{% macro positions(last) -%}
+    {{ adapter.dispatch('positions', 'onefold')(last) }}
+{%- endmacro %}
+
+{% macro postgres__positions(last) -%}
+    generate_series(0, {{ last }})
+{%- endmacro %}
+
+
+{# Ends a query whose columns are costly, lest the planner compute them again wherever they are used. #}
+{% macro computed_once() -%}
+    {{ adapter.dispatch('computed_once', 'onefold')() }}
+{%- endmacro %}
+
+{% macro postgres__computed_once() -%}
+    offset 0
+{%- endmacro %}
+
+
+{% macro gather_statistics() -%}
+    {{ adapter.dispatch('gather_statistics', 'onefold')() }}
+{%- endmacro %}
+
+{% macro postgres__gather_statistics() -%}
+    {% if model.config.materialized == 'table' %}analyze {{ this }}{% endif %}
+{%- endmacro %}

@@ -1,0 +1,84 @@
+{{ config(materialized='view') }}
+
+with
+
+given as (
+    {{ distinct_values('birth_date', ['value', 'year', 'month', 'day', 'order']) }}
+),
+
+written as (
+    select
+        *,
+        case when given_value = '' then 'ymd' else given_order end as day_order,
+        case
+            when given_value != '' then translate(given_value, '?/', 'X-')
+            else concat_ws(
+                '-',
+                {% for part in ['year', 'month', 'day'] %}
+                    coalesce(nullif(split_part(given_{{ part }}, '.', 1), ''), '0'){{ ',' if not loop.last }}
+                {% endfor %}
+            )
+        end as written
+    from given
+    {{ computed_once() }}
+),
+
+worded as (
+    select
+        *,
+        {{ replace_matches(words('written'), 'T[0-9].*|(?<=[0-9])(?:ER|ST|ND|RD|TH)', '') }} as text
+    from written
+    {{ computed_once() }}
+),
+
+-- In eight digits, only a year can put 18, 19 or 20 in fifth and sixth place.
+spaced as (
+    select
+        *,
+        case
+            when {{ matches('text', '^[0-9]{3,4}(?:18|19|20)[0-9]{2}(?: |$)') }}
+                then {{ replace_matches('text', '^([0-9]{1,2})([0-9]{2})([0-9]{4})(?= |$)', '\\1 \\2 \\3') }}
+            when {{ matches('text', '^[0-9]{8}(?: |$)') }}
+                then concat_ws(' ', left(text, 4), substr(text, 5, 2), substr(text, 7, 2))
+            else text
+        end as pieces
+    from worded
+    where not {{ stands_for_unknown('text') }} and text not in ('NULL', 'NA')
+    {{ computed_once() }}
+),
+
+split as (
+    select
+        *,
+        split_part(pieces, ' ', 1) as one,
+        split_part(pieces, ' ', 2) as two,
+        split_part(pieces, ' ', 3) as three
+    from spaced
+    {{ computed_once() }}
+),
+
+laid_out as (
+    select
+        *,
+        case
+            when length(one) = 4 and one < 'A' then 'ymd'
+            when length(two) = 4 and two < 'A' and three = '' then 'my'
+            when one between 'A' and 'W' then 'mdy'
+            when two between 'A' and 'W' and day_order = 'mdy' then 'dmy'
+            else day_order
+        end as layout
+    from split
+    {{ computed_once() }}
+)
+
+select
+    given_value,
+    given_year,
+    given_month,
+    given_day,
+    given_order,
+    case layout when 'ymd' then one when 'my' then two else three end as year_text,
+    case when layout in ('mdy', 'my') then one else two end as month_text,
+    case layout when 'dmy' then one when 'mdy' then two else three end as day_text
+from laid_out
+{{ computed_once() }}

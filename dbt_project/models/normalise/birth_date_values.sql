@@ -1,0 +1,76 @@
+{%- set given = 'given_value, given_year, given_month, given_day, given_order' -%}
+
+with
+
+named as (
+    select
+        *,
+        {{ month_number('month_text') }} as month_number
+    from {{ ref('birth_date_pieces') }}
+    {{ computed_once() }}
+),
+
+numbered as (
+    select
+        {{ given }},
+        {{ date_piece('year_text') }} as year,
+        {{ date_piece('month_number') }} as month,
+        {{ date_piece('day_text') }} as day,
+        length(year_text) = 2 and year_text between '01' and '99' as lacks_century
+    from named
+    {{ computed_once() }}
+),
+
+judged as (
+    select
+        *,
+        (year is null or lacks_century and year > 0 or year between 1800 and 2099)
+        and coalesce(month, 1) between 1 and 12
+        and coalesce(day, 1) between 1 and case
+            when month in (4, 6, 9, 11) then 30
+            when month = 2 and year % 4 > 0 then 28
+            when month = 2 and year in (1800, 1900) then 28
+            when month = 2 then 29
+            else 31
+        end as is_valid
+    from numbered
+    where
+        coalesce(year, month, day) is not null
+        -- What databases and spreadsheets store for "no date".
+        and coalesce(year * 10000 + month * 100 + day, 0) not in (
+            10101, 17530101, 18000101, 18991230, 18991231, 19000101, 99991231
+        )
+),
+
+kept as (
+    select
+        {{ given }},
+        case when is_valid and not lacks_century then year end as year,
+        case when is_valid then year % 100 end as short_year,
+        case when is_valid then month end as month,
+        case when is_valid then day end as day
+    from judged
+    {{ computed_once() }}
+)
+
+-- Keys leave the century out, so that a two-digit year meets the whole one.
+select
+    {{ given }},
+    year,
+    month,
+    day,
+    cast(row_number() over () as integer) as value_id,
+    make_date(year, month, day) - make_date(1800, 1, 1) as day_number,
+    short_year * 10000 + month * 100 + day as date_key,
+    {% for key, number in {
+        'known': 'coalesce(short_year, month, day)',
+        'year': 'short_year',
+        'decade': 'year / 10',
+        'month_day': 'month * 100 + day',
+        'day_month': 'day * 100 + month',
+        'year_month': 'short_year * 100 + month',
+        'year_day': 'short_year * 100 + day',
+    }.items() %}
+        cast({{ number }} as smallint) as {{ key }}_key{{ ',' if not loop.last }}
+    {% endfor %}
+from kept

@@ -1,0 +1,51 @@
+with
+
+given as (
+    {{ distinct_values('given_names', ['value']) }}
+),
+
+worded as (
+    select
+        given_value,
+        {{ without_titles(words('given_value')) }} as name
+    from given
+    {{ computed_once() }}
+),
+
+split as (
+    select
+        given_value,
+        name,
+        split_part(name, ' ', 1) as first_name
+    from worded
+    where not {{ stands_for_unknown('name') }}
+),
+
+-- There are far fewer first names than lists of names.
+first_names as (
+    select distinct first_name from split
+),
+
+first_name_keys as (
+    select
+        first_name,
+        {{ hash_key('first_name') }} as first_key,
+        {{ hash_key(sound('first_name')) }} as sound_key,
+        {{ end_keys('first_name') }}
+    from first_names
+    {{ computed_once() }}
+)
+
+select
+    split.given_value,
+    split.name,
+    first_name_keys.first_key,
+    first_name_keys.sound_key,
+    first_name_keys.head_key,
+    first_name_keys.tail_key,
+    cast(row_number() over () as integer) as value_id,
+    {{ hash_key("split_part(split.name, ' ', 2)") }} as second_key,
+    {{ hash_key("split_part(split.name, ' ', 3)") }} as third_key,
+    {{ hash_key(glued('split.name')) }} as name_key
+from split
+left join first_name_keys on split.first_name = first_name_keys.first_name

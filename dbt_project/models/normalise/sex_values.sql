@@ -1,0 +1,33 @@
+with
+
+given as (
+    {{ distinct_values('sex', ['value']) }}
+),
+
+worded as (
+    select
+        given_value,
+        {{ words('given_value') }} as text
+    from given
+),
+
+recognised as (
+    select
+        given_value,
+        case
+            when text in ('1', 'M', 'H', 'MALE', 'MAN', 'MASCULIN', 'HOMME', 'MR', 'MONSIEUR') then 'M'
+            when
+                text in ('2', 'F', 'FEMALE', 'WOMAN', 'FEMININ', 'FEMME')
+                or text in ('MME', 'MADAME', 'MLLE', 'MADEMOISELLE', 'MRS', 'MS', 'MISS')
+                then 'F'
+        end as sex
+    from worded
+    where not {{ stands_for_unknown('text') }} and text not in ('0', '9', 'U', 'I', 'NULL', 'NA')
+)
+
+select
+    given_value,
+    sex,
+    cast(row_number() over () as integer) as value_id,
+    ascii(sex) as sex_key
+from recognised

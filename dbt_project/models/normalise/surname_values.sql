@@ -1,0 +1,61 @@
+{%- set married = ' (?:EPOUSE|EPSE|EP|VEUVE|VVE|DIVORCEE|DIV|USAGE|DITE?) ' -%}
+{%- set particles = [
+    'D', 'DA', 'DE', 'DEL', 'DELLA', 'DES', 'DI', 'DO', 'DOS', 'DU', 'L', 'LA', 'LE', 'LES', 'ST', 'SAINT',
+    'AIT', 'AL', 'BEN', 'EL', 'OULD', 'DEN', 'DER', 'VAN', 'VON', 'MAC', 'MC', 'O', 'ET', 'Y',
+] -%}
+
+with
+
+given as (
+    {{ distinct_values('surname', ['value']) }}
+),
+
+worded as (
+    select
+        given_value,
+        {{ words('given_value') }} as text
+    from given
+    {{ computed_once() }}
+),
+
+-- "Dupont épouse Martin" and "Martin née Dupont" become DUPONT<MARTIN and MARTIN>DUPONT.
+marked as (
+    select
+        given_value,
+        case
+            when strpos(text, ' ') = 0 then text
+            else replace(
+                {{ replace_matches("' ' || " ~ without_titles('text'), married, '<') }}, ' NEE ', '>'
+            )
+        end as text
+    from worded
+    where not {{ stands_for_unknown('text') }}
+    {{ computed_once() }}
+),
+
+split as (
+    select
+        given_value,
+        nullif(trim(split_part(split_part(text, '>', -1), '<', 1)), '') as name,
+        coalesce(
+            nullif(split_part(replace(text, '>', '<<<'), '<', 2), ''),
+            case when strpos(text, '>') > 0 then nullif(trim(split_part(text, '>', 1)), '') end
+        ) as other
+    from marked
+    {{ computed_once() }}
+)
+
+select
+    given_value,
+    name,
+    other,
+    cast(row_number() over () as integer) as value_id,
+    case
+        when strpos(name, ' ') = 0 then name
+        else nullif({{ without_words('name', particles) }}, '')
+    end as core,
+    {{ hash_key(glued('name')) }} as name_key,
+    {{ hash_key(glued('other')) }} as other_key,
+    {{ hash_key(sound('name')) }} as sound_key,
+    {{ end_keys('name') }}
+from split

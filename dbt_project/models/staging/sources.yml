@@ -1,0 +1,23 @@
+sources:
+  - name: store
+    description: What the load stage keeps.
+    schema: "{{ env_var('ONEFOLD_DBT_NAME') }}__store"
+    tables:
+      - name: left_lines
+        description: >
+          One row per line of the left source's files, with a column `<field>__<part>` for each part of
+          each field. A blank is an empty string.
+      - name: right_lines
+        description: The same for the right source.
+      - name: places
+        description: One row per current French commune, and per foreign town that is packaged.
+      - name: place_codes
+        description: One row per INSEE code, current or retired, with the commune that holds it today.
+      - name: place_names
+        description: Other names of places, such as absorbed communes and French-era names in Algeria.
+      - name: postcodes
+        description: One row per French postcode and commune that it serves.
+      - name: areas
+        description: The names and codes of departments and countries.
+      - name: files
+        description: One row per loaded file. A line's key is its file's id times 2^32, plus its number.

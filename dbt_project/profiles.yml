@@ -1,0 +1,13 @@
+# onefold sets these variables from its own connection.
+onefold:
+  target: postgres
+  outputs:
+    postgres:
+      type: postgres
+      host: "{{ env_var('ONEFOLD_DBT_HOST') }}"
+      port: "{{ env_var('ONEFOLD_DBT_PORT') | as_number }}"
+      user: "{{ env_var('ONEFOLD_DBT_USER') }}"
+      password: "{{ env_var('DBT_ENV_SECRET_PASSWORD') }}"
+      dbname: "{{ env_var('ONEFOLD_DBT_DATABASE') }}"
+      schema: "{{ env_var('ONEFOLD_DBT_NAME') }}__work"
+      threads: "{{ env_var('ONEFOLD_DBT_THREADS') | as_number }}"

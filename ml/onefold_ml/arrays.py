@@ -1,0 +1,49 @@
+"""Array types, and string comparisons over whole columns of pairs."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cpdist
+
+Floats = NDArray[np.floating]
+Integers = NDArray[np.integer]
+Flags = NDArray[np.bool_]
+
+FAR = 3  # edits; nothing is learnt from counting further
+
+
+def holds(condition: pl.Series) -> Flags:
+    """A blank never agrees with anything, another blank included."""
+    return condition.fill_null(False).to_numpy()
+
+
+def glued(text: pl.Series) -> pl.Series:
+    return text.str.replace_all(" ", "", literal=True)
+
+
+def shorter_length(left: pl.Series, right: pl.Series) -> Integers:
+    lengths = [text.str.len_chars().fill_null(0).to_numpy() for text in (left, right)]
+    return np.asarray(np.minimum(*lengths))
+
+
+def one_begins_other(left: pl.Series, right: pl.Series) -> Flags:
+    return holds(left.str.starts_with(right) | right.str.starts_with(left))
+
+
+def share_a_word(left: pl.Series, right: pl.Series) -> Flags:
+    return holds(left.str.split(" ").list.set_intersection(right.str.split(" ")).list.len() > 0)
+
+
+def edits(left: pl.Series, right: pl.Series) -> Integers:
+    """Insertions, deletions, substitutions and transpositions, up to FAR. A blank is FAR from anything."""
+    distance = np.where(holds(left == right), 0, FAR)
+    unequal = holds(left != right)
+    distance[unequal] = cpdist(
+        left.filter(unequal).to_list(),
+        right.filter(unequal).to_list(),
+        scorer=OSA.distance,
+        score_cutoff=FAR - 1,
+        workers=-1,
+    )
+    return distance

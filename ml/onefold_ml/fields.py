@@ -1,0 +1,93 @@
+"""A field type, the unit of extension, and the pairs that it is asked to compare."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from onefold_ml.arrays import Floats
+from onefold_ml.comparison import Evidence, Findings
+from onefold_ml.frequencies import Frequencies
+
+
+@dataclass(frozen=True)
+class Count:
+    """A key whose values are counted, overall or `within` (a type, its key)."""
+
+    key: str
+    within: tuple[str, str] | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.key}_by_{self.within[1]}" if self.within else self.key
+
+
+@dataclass(frozen=True)
+class Blocking:
+    """The integer keys that a type offers to the blocking joins."""
+
+    key: str
+    bits: float  # how far agreeing on `key` narrows a population: 10 is one in a thousand
+    close: tuple[tuple[str, str], ...] = ()  # (left key, right key): equal when the values nearly agree
+    parts: tuple[str, ...] = ()  # pieces of `key`, to narrow a signature of other fields
+    misplaced: tuple[tuple[str, str, str], ...] = ()  # (type, key, own key): where else the value may be
+
+
+@dataclass(frozen=True)
+class FieldType:
+    name: str  # dbt normalises its values in the model `<name>_values`
+    parts: Mapping[str, str]  # what a source can supply, the default first, each with the shape of its text
+    keys: tuple[str, ...]  # the `<key>_key` columns of that model; the first is null when unreadable
+    counts: tuple[Count, ...]
+    compare: Callable[["FieldPairs"], Iterable[Evidence]]
+    blocking: Blocking | None = None
+    alternatives: bool = False  # a list of columns gives alternatives, and not parts to join
+    has_day_order: bool = False  # its model also needs to know whether a file puts the day or the month first
+
+
+@dataclass(frozen=True)
+class Field:
+    slot: str  # stands for the user's field name in SQL
+    type: FieldType
+
+
+def first_of_type(fields: Iterable[Field], type_name: str) -> Field | None:
+    return next((field for field in fields if field.type.name == type_name), None)
+
+
+@dataclass(frozen=True)
+class FieldPairs:
+    """One field in a batch of pairs. Each side has a frame for each alternative, a row for each pair."""
+
+    field: Field
+    lefts: Sequence[pl.DataFrame]
+    rights: Sequence[pl.DataFrame]
+    frequencies: Mapping[str, Frequencies]
+    batch: Sequence["FieldPairs"]
+
+    @property
+    def left(self) -> pl.DataFrame:
+        return self.lefts[0]
+
+    @property
+    def right(self) -> pl.DataFrame:
+        return self.rights[0]
+
+    def other(self, type_name: str) -> "FieldPairs | None":
+        return next((pairs for pairs in self.batch if pairs.field.type.name == type_name), None)
+
+    def share(self, count: Count, value: pl.Series, prior: float | Floats) -> Floats:
+        """The chance of `value` among left records like this one."""
+        overall = self.frequencies[count.key].share(value, prior)
+        if count.within and (context := self.other(count.within[0])):
+            keys = context.left[f"{count.within[1]}_key"]
+            return self.frequencies[count.name].share_within(value, keys, overall)
+        return overall
+
+
+def compare(batch: Sequence[FieldPairs]) -> Findings:
+    return {
+        (pairs.field.slot, evidence.comparison.aspect): evidence
+        for pairs in batch
+        for evidence in pairs.field.type.compare(pairs)
+    }

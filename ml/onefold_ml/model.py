@@ -1,0 +1,56 @@
+"""A fitted Fellegi-Sunter model, with a class for each kind of relative."""
+
+import numpy as np
+from pydantic import BaseModel
+
+from onefold_ml.arrays import Floats
+from onefold_ml.comparison import Evidence, Findings
+from onefold_ml.relatives import RELATIVES
+
+Weights = dict[tuple[str, str], Floats]  # bits, by field slot and aspect
+
+SAME = "same person"
+SHARED_ASPECTS = {relative.name: relative.shares for relative in RELATIVES}
+
+
+class Rates(BaseModel):
+    """How often each level of one comparison occurs: `m` for one person, `u` for strangers."""
+
+    slot: str
+    aspect: str
+    levels: list[str]
+    m: list[float]
+    u: list[float]
+
+    def weigh(self, evidence: Evidence) -> Floats:
+        """The evidence in bits; a missing value weighs nothing."""
+        chance = np.where(np.isnan(evidence.chance), evidence.lookup(self.u, 1.0), evidence.chance)
+        return np.asarray(np.log2(evidence.lookup(self.m, 1.0) / chance))
+
+    def median_weights(self, evidence: Evidence) -> dict[str, float]:
+        """Of the levels that occur. A level has no one weight, since a rare value weighs more."""
+        bits, seen = self.weigh(evidence), set(np.unique(evidence.level))
+        return {
+            name: float(np.median(bits[evidence.level == n]))
+            for n, name in enumerate(self.levels)
+            if n in seen
+        }
+
+
+class Model(BaseModel):
+    rates: list[Rates]
+    prior_odds: dict[str, float]  # of a pair taken at random, by class
+
+    def weights(self, findings: Findings) -> Weights:
+        return {(r.slot, r.aspect): r.weigh(findings[r.slot, r.aspect]) for r in self.rates}
+
+    def class_odds(self, weights: Weights) -> dict[str, Floats]:
+        """Each class's odds against the two being strangers."""
+        return {
+            name: prior * np.exp2(sum(bits for (_, aspect), bits in weights.items() if shares(name, aspect)))
+            for name, prior in self.prior_odds.items()
+        }
+
+
+def shares(class_name: str, aspect: str) -> bool:
+    return class_name == SAME or aspect in SHARED_ASPECTS[class_name]

@@ -1,0 +1,28 @@
+"""The entry point by which `mlflow.pyfunc.load_model` opens a saved model, which is JSON and not pickle."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from onefold_ml.arrays import Floats
+from onefold_ml.decide import Rivals
+from onefold_ml.model import SAME, Model
+
+
+@dataclass(frozen=True)
+class Scorer:
+    model: Model
+
+    def predict(self, weights: Any) -> Floats:
+        """Each pair's probability if it has no rival, from a table of bits with a column for each aspect."""
+        bits = {
+            (r.slot, r.aspect): np.asarray(weights[f"{r.slot}: {r.aspect}"], float) for r in self.model.rates
+        }
+        odds = self.model.class_odds(bits)
+        return Rivals(np.arange(len(odds[SAME]))).share(odds)[SAME]
+
+
+def _load_pyfunc(path: str) -> Scorer:
+    return Scorer(Model.model_validate_json(Path(path).read_bytes()))

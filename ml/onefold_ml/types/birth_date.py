@@ -1,0 +1,85 @@
+"""Birth dates, whole or partial."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from onefold_ml.arrays import Flags, edits, holds
+from onefold_ml.comparison import Comparison, Evidence, Level
+from onefold_ml.fields import Blocking, Count, FieldPairs, FieldType
+
+YEARS = 60  # the spread of births in a file, until the data says otherwise
+DAYS = 365
+
+COMPARISON = Comparison(
+    "birth date",
+    (
+        Level("same", m=0.95, confirms=True),
+        Level("day and month swapped", m=0.005, confirms=True),
+        Level("a day or two apart", m=0.005, confirms=True),
+        Level("one digit differs", m=0.025, confirms=True),
+        Level("same year, placeholder day", m=0.005, u=1e-4),
+        Level("day or month differs", m=0.005, confirms=True),
+        Level("same birthday", m=0.003),
+        Level("different", m=0.002, u=0.99),
+    ),
+)
+
+
+def compare(pairs: FieldPairs) -> Iterator[Evidence]:
+    left, right = pairs.left, pairs.right
+    year, month, day = (left[part] == right[part] for part in ("year", "month", "day"))
+    year = year.fill_null(left["year_key"] == right["year_key"])  # a two-digit year has no century
+    differences = sum(holds(~part).astype(int) for part in (year, month, day))
+    whole = holds(year.is_not_null() & month.is_not_null() & day.is_not_null())
+    share = pairs.share(Count("date"), left["date_key"], 1 / (YEARS * DAYS))
+    partial_share = (
+        np.where(holds(year), pairs.share(Count("year"), left["year_key"], 1 / YEARS), 1)
+        / np.where(holds(month), 12, 1)
+        / np.where(holds(day), 30, 1)
+    )
+    swapped = holds(year & (left["month"] == right["day"]) & (left["day"] == right["month"]))
+    days_apart = (left["day_number"] - right["day_number"]).abs()
+    # Each multiple of `share` is the number of dates that stand in that relation to a given one.
+    yield COMPARISON.grade(
+        holds(year.is_not_null() | (month.is_not_null() & day.is_not_null())),
+        ("same", whole & (differences == 0), share),
+        ("same", holds(year) & (differences == 0), partial_share),
+        ("day and month swapped", swapped, share),
+        ("a day or two apart", holds(days_apart <= 2), 4 * share),
+        ("one digit differs", whole & (edits(_digits(left), _digits(right)) == 1), 35 * share),
+        ("same year, placeholder day", holds(year) & (_placeholder(left) | _placeholder(right)), None),
+        ("day or month differs", whole & holds(year) & (differences == 1), 25 * share),
+        ("same birthday", holds(month & day), np.full(len(share), 1 / DAYS)),
+    )
+
+
+def _digits(dates: pl.DataFrame) -> pl.Series:
+    return (dates["year"] * 10_000 + dates["month"] * 100 + dates["day"]).cast(pl.String)
+
+
+def _placeholder(dates: pl.DataFrame) -> Flags:
+    """1 January and 31 December often stand for an unknown day."""
+    return holds(dates["month_day_key"].is_in([101, 1231]))
+
+
+BIRTH_DATE = FieldType(
+    "birth_date",
+    parts={"value": r"\d.*\d", "year": r"\d\d", "month": ".", "day": r"\d"},
+    keys=("known", "date", "year", "decade", "month_day", "day_month", "year_month", "year_day"),
+    counts=(Count("date"), Count("year")),
+    compare=compare,
+    blocking=Blocking(
+        "date",
+        bits=15,
+        close=(
+            ("month_day", "month_day"),
+            ("month_day", "day_month"),
+            ("year_month", "year_month"),
+            ("year_day", "year_day"),
+        ),
+        parts=("year", "month_day"),
+    ),
+    has_day_order=True,
+)

@@ -1,0 +1,150 @@
+"""Given names, compared as a list: the first one, then the later ones."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from onefold_ml.arrays import Flags, edits, glued, holds, one_begins_other, share_a_word, shorter_length
+from onefold_ml.comparison import Comparison, Evidence, Level
+from onefold_ml.fields import Blocking, Count, FieldPairs, FieldType
+from onefold_ml.types.names import NAME_SHAPE, swapped
+
+PRIOR_SHARE = 0.03
+FIRST_BY_DECADE = Count("first", within=("birth_date", "decade"))
+SECOND_BY_DECADE = Count("second", within=("birth_date", "decade"))
+FEMININE_ENDING = "(E|A|LE|LA|NE|TE|INE|INA|ETTE)$"
+
+FIRST = Comparison(
+    "first name",
+    (
+        Level("same", m=0.92, confirms=True),
+        Level("masculine and feminine", m=0.001, u=0.003),
+        Level("close spelling", m=0.035, confirms=True),
+        Level("one of the later names", m=0.03, confirms=True),
+        Level("initial", m=0.003, u=0.001),
+        Level("close to a later name", m=0.002),
+        Level("similar", m=0.007),
+        Level("different", m=0.002, u=0.97),
+    ),
+)
+LATER = Comparison(
+    "later names",
+    (
+        Level("same", m=0.88, confirms=True),
+        Level("close spelling", m=0.05, confirms=True),
+        Level("some in common", m=0.06, u=0.08),
+        Level("different", m=0.01, u=0.9),
+    ),
+)
+
+
+def compare(pairs: FieldPairs) -> Iterator[Evidence]:
+    left_names = pairs.left["name"]
+    if surnames := pairs.other("surname"):
+        left_names = surnames.left["name"].zip_with(pl.Series(swapped(pairs)), left_names)
+    left, right = _split(left_names), _split(pairs.right["name"])
+    # JEANPIERRE is JEAN PIERRE, and then neither has later names to compare.
+    run_together = holds(left["first"] == right["first_two"]) | holds(left["first_two"] == right["first"])
+    yield _first_name(pairs, left, right, run_together)
+    yield _later_names(pairs, left["later"], right["later"], run_together)
+
+
+def _split(names: pl.Series) -> pl.DataFrame:
+    parts = names.str.splitn(" ", 2).struct.rename_fields(["first", "later"]).struct.unnest()
+    return parts.with_columns(first_two=glued(names.str.extract(r"^(\S+ \S+)")))
+
+
+def _first_name(pairs: FieldPairs, left: pl.DataFrame, right: pl.DataFrame, run_together: Flags) -> Evidence:
+    one, other = left["first"], right["first"]
+    left_key, right_key = pairs.left["first_key"], pairs.right["first_key"]
+    left_share, right_share = (pairs.share(FIRST_BY_DECADE, k, PRIOR_SHARE) for k in (left_key, right_key))
+    misspelt = pairs.frequencies["first"].misspelling(
+        left_key, right_key, np.maximum(left_share, right_share)
+    )
+    distance, length = edits(one, other), shorter_length(one, other)
+    cut = one_begins_other(one, other)
+    close = ((distance == 1) & (length >= 3)) | holds(pairs.left["sound_key"] == pairs.right["sound_key"])
+    left_is_later, right_is_later = (
+        _edits_to_a_word(one, right["later"]),
+        _edits_to_a_word(other, left["later"]),
+    )
+    later_count = right["later"].str.count_matches(" ").fill_null(0).to_numpy() + 1
+    # A twin may well bear one of the other's names, so it counts alone, or when the order is reversed.
+    alone = ((left_is_later == 0) & holds(left["later"].is_null())) | (
+        (right_is_later == 0) & holds(right["later"].is_null())
+    )
+    reordered = (left_is_later == 0) & ((right_is_later == 0) | holds(right["later"].str.contains(
+        one + " " + left["later"], literal=True
+    )))  # fmt: skip
+    return FIRST.grade(
+        length > 0,
+        ("same", (distance == 0) | run_together, right_share),
+        ("masculine and feminine", _masculine_and_feminine(one, other) & ~_same_sex(pairs), None),
+        ("one of the later names", alone | reordered, left_share * later_count),
+        ("close spelling", close, misspelt),
+        ("initial", cut & (length == 1), None),
+        (
+            "close to a later name",
+            (np.minimum(left_is_later, right_is_later) <= 1) & (length >= 3),
+            left_share,
+        ),
+        ("similar", ((distance == 2) & (length >= 5)) | (cut & (length >= 3)), misspelt),
+    )
+
+
+def _later_names(pairs: FieldPairs, left: pl.Series, right: pl.Series, run_together: Flags) -> Evidence:
+    second = pairs.share(SECOND_BY_DECADE, pairs.right["second_key"], PRIOR_SHARE)
+    third = pairs.share(SECOND_BY_DECADE, pairs.right["third_key"], PRIOR_SHARE)
+    share = second * np.where(holds(left.str.contains(" ") & right.str.contains(" ")), third, 1)
+    # A list that stops early, or is cut in the middle of a name, still agrees.
+    cut = one_begins_other(left, right)
+    length = shorter_length(left, right)
+    return LATER.grade(
+        (length > 1) & ~run_together,
+        ("same", holds(left == right), share),
+        ("close spelling", cut | (edits(glued(left), glued(right)) <= np.minimum(length // 4, 2)), share),
+        ("some in common", share_a_word(left, right), None),
+    )
+
+
+def _edits_to_a_word(name: pl.Series, names: pl.Series) -> np.ndarray:
+    words = names.str.splitn(" ", 5).struct.unnest()
+    return np.asarray(np.min([edits(name, word) for word in words], axis=0))
+
+
+def _masculine_and_feminine(left: pl.Series, right: pl.Series) -> Flags:
+    """Marcel and Marcelle, Mario and Maria: one edit or two apart, and typical of twins."""
+    found = np.zeros(len(left), bool)
+    for him, her in ((left, right), (right, left)):
+        stem = him.str.strip_suffix("O")
+        found |= holds(
+            her.str.starts_with(stem) & her.str.strip_prefix(stem).str.contains("^" + FEMININE_ENDING)
+        )
+    return found
+
+
+def _same_sex(pairs: FieldPairs) -> Flags:
+    sex = pairs.other("sex")
+    return holds(sex.left["sex"] == sex.right["sex"]) if sex else np.zeros(pairs.left.height, bool)
+
+
+GIVEN_NAMES = FieldType(
+    "given_names",
+    parts={"value": NAME_SHAPE},
+    keys=("first", "second", "third", "name", "sound", "head", "tail"),
+    counts=(Count("first"), FIRST_BY_DECADE, Count("second"), SECOND_BY_DECADE),
+    compare=compare,
+    blocking=Blocking(
+        "sound",
+        bits=6,
+        close=(
+            ("head", "head"),
+            ("tail", "tail"),
+            ("first", "second"),
+            ("first", "third"),
+            ("second", "first"),
+            ("third", "first"),
+        ),
+    ),
+)

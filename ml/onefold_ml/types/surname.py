@@ -1,0 +1,88 @@
+"""Surnames: the birth name first, then married and usage names."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+import polars as pl
+
+from onefold_ml.arrays import Flags, edits, glued, holds, one_begins_other, share_a_word, shorter_length
+from onefold_ml.comparison import Comparison, Evidence, Level
+from onefold_ml.fields import Blocking, Count, FieldPairs, FieldType
+from onefold_ml.types.names import NAME_SHAPE, swapped
+
+# Until the data says otherwise, a name is taken to be among the commonest of a country.
+PRIOR_SHARE = 1e-3
+BY_AREA = Count("name", within=("birth_place", "area"))
+
+COMPARISON = Comparison(
+    "surname",
+    (
+        Level("same", m=0.9, confirms=True),
+        Level("same as another name", m=0.02, confirms=True),
+        Level("swapped with the given names", m=0.004, confirms=True),
+        Level("close spelling", m=0.04, confirms=True),
+        Level("part of a compound", m=0.02, confirms=True),
+        Level("similar", m=0.006),
+        Level("different, perhaps by marriage", m=0.009, u=0.3),
+        Level("different", m=0.001, u=0.7),
+    ),
+)
+
+
+def compare(pairs: FieldPairs) -> Iterator[Evidence]:
+    lefts, rights = _names(pairs.lefts), _names(pairs.rights)
+    shares = [pairs.share(BY_AREA, right["name_key"], PRIOR_SHARE) for right in rights]
+    frequencies = pairs.frequencies["name"]
+    rules = [("swapped with the given names", swapped(pairs), shares[0])]
+    for number, (left, (right, share)) in enumerate(product(lefts, zip(rights, shares, strict=True))):
+        distance, length = edits(left["glued"], right["glued"]), shorter_length(left["glued"], right["glued"])
+        close = ((distance == 1) & (length >= 3)) | holds(left["sound_key"] == right["sound_key"])
+        cut = one_begins_other(left["glued"], right["glued"])
+        commoner = np.maximum(share, frequencies.share(left["name_key"], PRIOR_SHARE))
+        misspelt = frequencies.misspelling(left["name_key"], right["name_key"], commoner)
+        rules += [
+            ("same as another name" if number else "same", distance == 0, share),
+            ("close spelling", close, misspelt),
+            ("part of a compound", share_a_word(left["core"], right["core"]), commoner),
+            ("similar", ((distance == 2) | cut) & (length >= 5), misspelt),
+        ]
+    order = [level.name for level in COMPARISON.levels]
+    left_count, right_count = (sum(holds(n["glued"].is_not_null()) for n in side) for side in (lefts, rights))
+    yield COMPARISON.grade(
+        np.minimum(left_count, right_count) > 0,
+        *sorted(rules, key=lambda rule: order.index(rule[0])),
+        ("different, perhaps by marriage", _no_man(pairs) & (np.maximum(left_count, right_count) == 1), None),
+    )
+
+
+def _names(alternatives: Sequence[pl.DataFrame]) -> list[pl.DataFrame]:
+    """Each column's name, then those that followed a marker such as "épouse"."""
+    marked = [
+        frame.select(name="other", core="other", name_key="other_key", sound_key=pl.lit(None, pl.Int32))
+        for frame in alternatives
+        if frame["other"].count()
+    ]
+    return [frame.with_columns(glued=glued(frame["name"])) for frame in (*alternatives, *marked)]
+
+
+def _no_man(pairs: FieldPairs) -> Flags:
+    if sex := pairs.other("sex"):
+        return ~holds((sex.left["sex"] == "M") | (sex.right["sex"] == "M"))
+    return np.ones(pairs.left.height, bool)
+
+
+SURNAME = FieldType(
+    "surname",
+    parts={"value": NAME_SHAPE},
+    keys=("name", "sound", "other", "head", "tail"),
+    counts=(Count("name"), BY_AREA),
+    compare=compare,
+    blocking=Blocking(
+        "sound",
+        bits=13,
+        close=(("head", "head"), ("tail", "tail"), ("other", "name"), ("name", "other")),
+        misplaced=(("surname", "other", "name"), ("given_names", "name", "name")),
+    ),
+    alternatives=True,
+)

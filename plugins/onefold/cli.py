@@ -1,0 +1,94 @@
+"""The command line. Each command imports what it needs, so that --help answers at once."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from onefold.errors import OnefoldError
+
+app = typer.Typer(
+    help="Find the records that describe the same person, in Postgres.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, and so personal data
+)
+
+ConfigPath = Annotated[Path, typer.Argument(metavar="CONFIG", help="The configuration file.")]
+
+
+@app.command()
+def demo(size: Annotated[int, typer.Option(min=100, help="Deaths, and clients.")] = 20_000) -> None:
+    """Make sample files, run the Airflow DAG on them, and show the result."""
+    from onefold.commands.demo import demo
+
+    demo(size)
+
+
+@app.command()
+def preview(config: ConfigPath, rows: Annotated[int, typer.Option(min=1, max=1000)] = 5) -> None:
+    """Show some rows as read and as normalised. The results are left alone."""
+    from onefold.commands.preview import preview
+
+    preview(config, rows)
+
+
+@app.command()
+def run(
+    config: ConfigPath,
+    month: Annotated[str | None, typer.Option(metavar="YYYY-MM", help="Leave later files unloaded.")] = None,
+    accept: Annotated[
+        str | None, typer.Option(metavar="REASON", help="Go on past failed checks, once.")
+    ] = None,
+) -> None:
+    """Bring the results up to date with the files."""
+    from onefold.commands.run import run
+
+    run(config, month, accept)
+
+
+@app.command()
+def export(
+    config: ConfigPath,
+    table: Annotated[str, typer.Argument(help="matches, confirmed_matches, scores or rejects.")],
+    out: Annotated[Path, typer.Argument(help="A .csv, .xlsx or .parquet file.")],
+) -> None:
+    """Write a result table to a file."""
+    from onefold.commands.export import export
+
+    export(config, table, out)
+
+
+@app.command()
+def sql(config: ConfigPath, query: Annotated[str | None, typer.Argument()] = None) -> None:
+    """Open psql on the results, or print one query as CSV."""
+    from onefold.commands.sql import open_psql, print_query
+
+    if query is None:
+        raise typer.Exit(open_psql(config))
+    print_query(config, query)
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def dbt(config: ConfigPath, arguments: list[str]) -> None:
+    """Run dbt on the work tables, for example `docs generate --static` or `test`."""
+    from onefold.commands.dbt import dbt
+
+    dbt(config, arguments)
+
+
+def main() -> None:
+    # Leave by an exception, so that the private Postgres is stopped on the way out.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="onefold")
+    except OnefoldError as error:
+        sys.exit(f"onefold: {error}")
+    except OSError as error:
+        if not error.filename:
+            raise
+        sys.exit(f"onefold: cannot use {os.fsdecode(error.filename)}: {error.strerror}.")

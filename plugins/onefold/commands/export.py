@@ -1,0 +1,100 @@
+"""`onefold export`."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import polars as pl
+from psycopg2 import sql
+
+from onefold.commands.terminal import err
+from onefold.config import read_config
+from onefold.errors import OnefoldError, not_one_of
+from onefold.warehouse.database import Database, results_of
+
+ORDER = dict.fromkeys(("matches", "confirmed_matches", "scores"), "left_id, score desc, right_id")
+ORDER["rejects"] = "source, file, line"
+# Each key of these JSON columns becomes a column of its own.
+PREFIXES = {"left_values": "left_", "right_values": "right_", "weights": "weight_", "agreement": "agreement_"}
+SPREADSHEET_ROWS = 2**20 - 1
+
+
+def export(path: Path, table: str, out: Path) -> None:
+    if table not in ORDER:
+        raise OnefoldError(not_one_of("table", table, ORDER))
+    if not (write := WRITERS.get(out.suffix.lower())):
+        raise OnefoldError(f"Cannot tell what to write from '{out.name}'. End it with {', '.join(WRITERS)}.")
+    if not out.parent.is_dir():
+        raise OnefoldError(f"There is no folder {out.parent}. Create it first.")
+    # Beside the export, so that the rows go nowhere else, and a failure leaves an earlier export whole.
+    with (
+        results_of(read_config(path).name) as database,
+        tempfile.TemporaryDirectory(dir=out.parent) as folder,
+    ):
+        copied, written = Path(folder, "rows"), Path(folder, out.name)
+        with copied.open("wb") as file:
+            schema = database.copy_out(_flattened(database, table), file)
+        rows = pl.scan_csv(copied, schema=schema, glob=False)
+        count = rows.select(pl.len()).collect().item()
+        if write is _write_xlsx and count > SPREADSHEET_ROWS:
+            raise OnefoldError(f"{count:,} rows are more than a sheet holds. Export to .csv or .parquet.")
+        write(rows, written)
+        written.replace(out)
+    err.print(f"{count:,} rows written to {out}")
+
+
+def _flattened(database: Database, table: str) -> sql.Composable:
+    name = sql.Identifier(table)
+    columns: dict[str, sql.Composable] = {}
+    for column in database.frame("select * from {results}.{name} limit 0", name=name).columns:
+        identifier = sql.Identifier(column)
+        if column not in PREFIXES:
+            columns[column] = identifier
+            continue
+        keys = (
+            "select jsonb_object_keys({column}) from (select {column} from {results}.scores limit 1) as one"
+        )
+        for key in sorted(key for (key,) in database.execute(keys, column=identifier)):
+            header = PREFIXES[column] + key
+            while header in columns:
+                header += "_value"
+            cast = sql.SQL("float8" if column == "weights" else "text")
+            columns[header] = database.compose(
+                "({column} ->> {key})::{cast}", column=identifier, key=key, cast=cast
+            )
+    return database.compose(
+        f"select {{columns}} from {{results}}.{{name}} order by {ORDER[table]}",
+        columns=sql.SQL(", ").join(
+            sql.SQL("{} as {}").format(v, sql.Identifier(k)) for k, v in columns.items()
+        ),
+        name=name,
+    )
+
+
+def _write_csv(rows: pl.LazyFrame, path: Path) -> None:
+    """A spreadsheet would run a cell that starts like a formula, so an apostrophe marks it as text."""
+    text = pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1")
+    rows.with_columns(text).sink_csv(path, include_bom=True)
+
+
+def _write_xlsx(rows: pl.LazyFrame, path: Path) -> None:
+    import xlsxwriter
+
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "default_date_format": "yyyy-mm-dd"}
+    with xlsxwriter.Workbook(path, options | {"constant_memory": True, "tmpdir": path.parent}) as workbook:
+        sheet, number = workbook.add_worksheet(), 0
+        # write() would take {=...} for a formula, whatever the options say.
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        sheet.set_column(0, len(rows.collect_schema()), 16)
+        sheet.freeze_panes(1, 0)
+        sheet.write_row(0, 0, rows.collect_schema().names(), workbook.add_format({"bold": True}))
+        for batch in rows.collect_batches():
+            for row in batch.iter_rows():
+                sheet.write_row(number := number + 1, 0, row)
+
+
+WRITERS: dict[str, Callable[[pl.LazyFrame, Path], object]] = {
+    ".csv": _write_csv,
+    ".xlsx": _write_xlsx,
+    ".parquet": lambda rows, path: rows.sink_parquet(path),
+}

@@ -1,0 +1,41 @@
+"""`onefold sql`."""
+
+import csv
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from psycopg2 import extensions
+
+from onefold.config import read_config
+from onefold.warehouse.binaries import binaries
+from onefold.warehouse.database import results_of
+
+
+def print_query(path: Path, query: str) -> None:
+    with (
+        results_of(read_config(path).name) as database,
+        database.connection.cursor(cursor_factory=extensions.cursor) as cursor,
+    ):
+        # Values are printed as Postgres writes them.
+        extensions.register_type(
+            extensions.new_type(tuple(extensions.string_types), "TEXT", lambda text, _: text), cursor
+        )
+        cursor.execute(query)
+        if cursor.description:
+            writer = csv.writer(sys.stdout, lineterminator="\n")
+            writer.writerow(column.name for column in cursor.description)
+            writer.writerows(cursor)
+
+
+def open_psql(path: Path) -> int:
+    with results_of(read_config(path).name) as database:
+        address = extensions.parse_dsn(database.dsn)
+        # In the environment, since any user can read a command line.
+        environment = os.environ | ({"PGPASSWORD": address.pop("password")} if "password" in address else {})
+        psql = shutil.which("psql") or binaries() / "psql"
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is psql's, to cancel a query
+        return subprocess.run([psql, "--dbname", extensions.make_dsn(**address)], env=environment).returncode

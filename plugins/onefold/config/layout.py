@@ -1,0 +1,114 @@
+"""Which column of a source feeds which part of which field, and what each is called in SQL.
+
+No name that a user wrote is ever used as an identifier or put in a dbt template.
+"""
+
+import csv
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from onefold.config.schema import INSEE_DEATHS, SIDES, Column, Config, Source
+from onefold.errors import OnefoldError
+from onefold.readers import insee
+from onefold.readers.delimited import DELIMITERS
+from onefold.readers.text import open_text
+from onefold_ml.fields import Field
+from onefold_ml.types import TYPES
+
+
+@dataclass(frozen=True)
+class Input:
+    """One column of a source, in one role."""
+
+    header: str
+    field_name: str
+    field: Field
+    reading: str  # the field's slot, numbered from the second alternative on
+    part: str
+    label: str  # its key among a record's values in the results
+    codes: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Side:
+    """A source in its place in the link."""
+
+    side: str
+    name: str
+    source: Source
+    inputs: tuple[Input, ...]
+
+    @property
+    def is_register(self) -> bool:
+        return self.source.format == INSEE_DEATHS
+
+    @property
+    def headers(self) -> list[str]:
+        """The columns that are loaded. The others never reach the database."""
+        always = insee.COLUMNS if self.is_register else ()
+        ids = [self.source.id] if self.source.id else []
+        return list(dict.fromkeys([*ids, *always, *(given.header for given in self.inputs)]))
+
+    @property
+    def labelled(self) -> dict[str, str]:
+        """The header behind each of a record's values in the results."""
+        death = {name: name for name in insee.DEATH} if self.is_register else {}
+        return {given.label: given.header for given in self.inputs} | death
+
+    def readings(self, field: Field) -> list[str]:
+        return list(dict.fromkeys(given.reading for given in self.inputs if given.field.slot == field.slot))
+
+
+def fields_of(config: Config) -> dict[str, Field]:
+    return {
+        name: Field(name if name == options.type else f"{options.type}_{digest(name)}", TYPES[options.type])
+        for name, options in config.fields.items()
+    }
+
+
+def sides_of(config: Config) -> list[Side]:
+    return [
+        Side(side, name, config.sources[name], tuple(_inputs(config, config.sources[name])))
+        for side, name in zip(SIDES, config.link, strict=True)
+    ]
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
+def _inputs(config: Config, source: Source) -> Iterator[Input]:
+    for name, field in fields_of(config).items():
+        supplied = insee.SUPPLIES.get(field.type.name, {}) if source.format == INSEE_DEATHS else {}
+        parts = source.columns.get(name) or {
+            part: [Column(column=header)] for part, header in supplied.items()
+        }
+        for named_part, columns in (parts or {"": [Column()]}).items():
+            part = named_part or next(iter(field.type.parts))
+            for number, column in enumerate(columns, 1):
+                suffix = f"_{number}" if number > 1 else ""
+                yield Input(
+                    header=column.column or name,
+                    field_name=name,
+                    field=field,
+                    reading=field.slot + (suffix if field.type.alternatives else ""),
+                    part=part,
+                    label=name + ("" if part == "value" else f"_{part}") + suffix,
+                    codes=_codes(config, column),
+                )
+
+
+def _codes(config: Config, column: Column) -> dict[str, str]:
+    if not isinstance(column.map, str):
+        return dict(column.map or {})
+    path = config.folder / column.map
+    if not path.is_file():
+        raise OnefoldError(f"map: there is no file {path}. Give a CSV file of codes and what they stand for.")
+    with open_text(path) as text:
+        lines = [line for line in text if line.strip()]
+    delimiter = max(DELIMITERS, key=lambda mark: sum(mark in line for line in lines))
+    rows = [row for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1 and row[0].strip()]
+    if not rows:
+        raise OnefoldError(f"map: {path} needs two columns: a code, and what it stands for.")
+    return {row[0].strip(): row[1].strip() for row in rows}

@@ -1,0 +1,157 @@
+"""What a configuration may say."""
+
+import codecs
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, field_validator, model_validator
+
+from onefold.errors import not_one_of
+from onefold_ml.types import TYPES
+
+INSEE_DEATHS = "insee-deaths"
+SIDES = ("left", "right")
+
+
+def one_of(what: str, choices: Iterable[str]) -> AfterValidator:
+    def check(word: str) -> str:
+        if word not in choices:
+            raise ValueError(not_one_of(what, word, choices))
+        return word
+
+    return AfterValidator(check)
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+class Section(BaseModel, frozen=True):
+    @model_validator(mode="before")
+    @classmethod
+    def _only_known_keys(cls, given: Any) -> Any:
+        known = [key for key, field in cls.model_fields.items() if not field.exclude]
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(not_one_of("key", key, known))
+        return given
+
+
+class FieldOptions(Section, frozen=True):
+    type: Annotated[str, one_of("type", TYPES)]
+
+
+class Column(Section, frozen=True):
+    column: str | None = None  # by default, the field's name
+    map: Any = None  # the user's codes: a table, or the path of a CSV file
+
+    @field_validator("map")
+    @classmethod
+    def _table_or_path(cls, given: Any) -> Any:
+        if not all(
+            isinstance(text, str) for text in (given.values() if isinstance(given, dict) else [given])
+        ):
+            raise ValueError("write a table of codes, such as {1: M, 2: F}, or the path of a CSV file.")
+        return given
+
+
+def _by_part(given: object) -> object:
+    """Columns that name no part go under '', which stands for the type's default part."""
+    names_parts = isinstance(given, dict) and not given.keys() & Column.model_fields.keys()
+    return given if names_parts else {"": given}
+
+
+Columns = Annotated[
+    list[
+        Annotated[
+            Column, BeforeValidator(lambda given: {"column": given} if isinstance(given, str) else given)
+        ]
+    ],
+    Field(min_length=1),
+    BeforeValidator(_listed),
+]
+
+
+class Source(Section, frozen=True):
+    files: Annotated[list[Annotated[str, Field(min_length=1)]], Field(min_length=1), BeforeValidator(_listed)]
+    format: Annotated[str, one_of("format", ("delimited", INSEE_DEATHS))] = "delimited"
+    encoding: str | None = None
+    id: str | None = None
+    columns: dict[str, Annotated[dict[str, Columns], Field(min_length=1), BeforeValidator(_by_part)]] = {}
+    date_order: Annotated[str, one_of("date order", ("day_first", "month_first"))] | None = None
+    snapshot: bool = False
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            "".encode(name)
+        except LookupError:
+            raise ValueError(not_one_of("encoding", name, ("utf-8", "cp1252", "latin-1", "utf-16"))) from None
+        return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+
+    @model_validator(mode="after")
+    def _register_has_a_fixed_layout(self) -> Self:
+        if self.format == INSEE_DEATHS and (self.id or self.columns):
+            raise ValueError(f"the format {INSEE_DEATHS} supplies the id and the columns. Remove those keys.")
+        return self
+
+
+class Thresholds(Section, frozen=True):
+    # Above one half, so that a record cannot have two matches.
+    match: float = Field(0.9, gt=0.5, le=1)
+    review: float = Field(0.1, ge=0.01, le=1)
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.review > self.match:
+            raise ValueError("review must not be above match.")
+        return self
+
+
+class Config(Section, frozen=True):
+    name: str
+    link: tuple[str, str]
+    cardinality: Annotated[str, one_of("cardinality", ("many_to_one",))] = "many_to_one"
+    fields: dict[
+        str,
+        Annotated[
+            FieldOptions, BeforeValidator(lambda given: {"type": given} if isinstance(given, str) else given)
+        ],
+    ]
+    sources: dict[str, Source]
+    thresholds: Thresholds = Thresholds()
+    geography: str | None = None
+    folder: Path = Field(Path(), exclude=True)  # of the configuration file, which paths start from
+
+    @field_validator("name")
+    @classmethod
+    def _fit_for_a_schema(cls, name: str) -> str:
+        if not re.fullmatch("[a-z](_?[a-z0-9])*", name) or len(name) > 40:
+            raise ValueError(
+                "use up to 40 lower-case letters, digits and single underscores, starting with a letter."
+            )
+        if name in ("public", "information_schema") or name.startswith("pg_"):
+            raise ValueError(f"'{name}' belongs to Postgres. Choose another name.")
+        return name
+
+    @model_validator(mode="after")
+    def _names_refer_to_something(self) -> Self:
+        if self.link[0] == self.link[1]:
+            raise ValueError("link: name two different sources.")
+        for name in self.link:
+            if name not in self.sources:
+                raise ValueError(f"link: {not_one_of('source', name, self.sources)}")
+        if not any(TYPES[options.type].blocking for options in self.fields.values()):
+            raise ValueError("fields: name at least one field that identifies a record, such as a surname.")
+        for name, source in self.sources.items():
+            for field, parts in source.columns.items():
+                if field not in self.fields:
+                    raise ValueError(f"sources.{name}.columns: {not_one_of('field', field, self.fields)}")
+                known = TYPES[self.fields[field].type].parts
+                for part in parts.keys() - {"", *known}:
+                    choices = [*known, *Column.model_fields]
+                    raise ValueError(f"sources.{name}.columns.{field}: {not_one_of('key', part, choices)}")
+        return self

@@ -1,0 +1,24 @@
+"""Failures that a user can put right. Each message names the cause and the remedy, and no personal data."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class OnefoldError(Exception):
+    pass
+
+
+class CheckFailedError(OnefoldError):
+    """The data failed a quality check."""
+
+
+def near_miss(word: str, choices: Iterable[str]) -> str:
+    """A sentence that suggests the closest choice, or nothing."""
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    close = get_close_matches(word.lower(), by_lower_case, n=1)
+    return f" Did you mean '{by_lower_case[close[0]]}'?" if close else ""
+
+
+def not_one_of(what: str, word: str, choices: Iterable[str]) -> str:
+    listed = list(choices)
+    return f"unknown {what} '{word}'.{near_miss(word, listed) or ' Choose from: ' + ', '.join(listed) + '.'}"

@@ -1,0 +1,39 @@
+"""The order of the stages, and the one way to run them, for the command and the DAG alike."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from pkgutil import resolve_name
+
+from onefold.summary import summary
+from onefold.warehouse.database import connect
+from onefold.warehouse.runs import Counts, Request, Run, leased
+
+# By name, so that an Airflow task imports only the libraries of its own stage.
+STAGES = {
+    "load": "onefold.stages.load:load",
+    "check_files": "onefold.stages.check:check_files",
+    "normalise": "onefold.stages.transform:normalise",
+    "block": "onefold.stages.transform:block",
+    "check_pairs": "onefold.stages.check:check_pairs",
+    "score": "onefold.stages.score:score",
+    "check_matches": "onefold.stages.check:check_matches",
+    "publish": "onefold.stages.publish:publish",
+}
+
+log = logging.getLogger(__name__)
+
+
+def run_stages(request: Request, stages: Sequence[str] = tuple(STAGES)) -> str:
+    """Returns a summary of the run so far."""
+    with (
+        connect(request.config.name) as database,
+        leased(database, request, is_start=stages[0] == "load") as run,
+    ):
+        for name in stages:
+            log.info("%s", name.replace("_", " "))
+            started = time.perf_counter()
+            stage: Callable[[Run], Counts] = resolve_name(STAGES[name])
+            counts = stage(run)
+            run.record(name, counts, time.perf_counter() - started)
+        return summary(run, list(STAGES))

@@ -1,0 +1,1 @@
+"""What is checked between stages, and Great Expectations, which judges and documents it."""

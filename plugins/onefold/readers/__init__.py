@@ -1,0 +1,1 @@
+"""Files in, batches of text columns out, in bounded memory."""

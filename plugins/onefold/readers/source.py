@@ -1,0 +1,46 @@
+"""A source's files: which they are, and their rows."""
+
+import glob
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePath
+
+import polars as pl
+
+from onefold.config.layout import Side
+from onefold.errors import OnefoldError
+from onefold.readers import delimited, insee
+from onefold.readers.batch import Batch
+from onefold.readers.text import open_text
+
+LONGEST_VALUE = 1_000
+
+
+def files_on_disk(side: Side, folder: Path) -> dict[str, Path]:
+    """By name, which is the path as the pattern spells it."""
+    names = [name for pattern in _patterns(side) for name in glob.glob(pattern, root_dir=folder)]  # noqa: PTH207
+    return {name: folder / name for name in sorted(names) if (folder / name).is_file()}
+
+
+def belongs_to(side: Side, name: str) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in _patterns(side))
+
+
+def _patterns(side: Side) -> list[str]:
+    """Only * and ? are wildcards: people put brackets in file names."""
+    return [str(PurePath(pattern)).replace("[", "[[]") for pattern in side.source.files]
+
+
+def read(side: Side, path: Path, member: str = "") -> Iterator[Batch]:
+    # Positions in the register count characters, so a wrong guess of its encoding would shift its columns.
+    encoding = side.source.encoding or ("utf-8-sig" if side.is_register else None)
+    too_long = pl.any_horizontal(pl.all().str.len_chars() > LONGEST_VALUE)
+    reason = pl.when(too_long).then(pl.lit(f"a value of more than {LONGEST_VALUE:,} characters"))
+    if side.source.id:
+        reason = reason.when(pl.first() == "").then(pl.lit("no id"))  # type: ignore[assignment]
+    with open_text(path, member, encoding) as text:
+        try:
+            for batch in insee.read(text) if side.is_register else delimited.read(text, side.headers):
+                yield batch.rejecting(reason)
+        except OnefoldError as error:
+            raise OnefoldError(f"{PurePath(path.name, member)}: {error}") from None

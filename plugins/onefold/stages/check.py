@@ -1,0 +1,73 @@
+"""The three gates. A failed check stops the run before anything is published."""
+
+import logging
+from collections.abc import Iterable
+
+from onefold.config.layout import sides_of
+from onefold.errors import CheckFailedError
+from onefold.quality import expectations, linkage
+from onefold.quality.files import measure_file
+from onefold.quality.measure import Measure
+from onefold.warehouse.database import Database
+from onefold.warehouse.files import StoredFile, stored_files
+from onefold.warehouse.runs import Counts, Run
+
+log = logging.getLogger(__name__)
+
+
+def check_files(run: Run) -> Counts:
+    stored, measures = stored_files(run.database), list[Measure]()
+    for side in sides_of(run.config):
+        for file in stored:
+            if file.source == side.name and file.in_use and not file.published:
+                measures += measure_file(side, file, stored, _commonest_rejects(run.database, file))
+                for header in file.profile.either_first:
+                    if file.profile.leaves_order_open(header) and not side.source.date_order:
+                        log.warning(
+                            "%s: the dates in '%s' do not show whether the day or the month comes first. "
+                            "They are read day first; sources.%s.date_order settles it.",
+                            file.path, header, side.name,
+                        )  # fmt: skip
+    return _gate(run, "after_load", measures)
+
+
+def check_pairs(run: Run) -> Counts:
+    now = run.counts()
+    measures = [measure for side in sides_of(run.config) for measure in linkage.measure_records(side, now)]
+    return _gate(run, "after_blocking", [*measures, *linkage.measure_pairs(now, run.published_counts())])
+
+
+def check_matches(run: Run) -> Counts:
+    twice = run.database.value(
+        "select count(*) - count(distinct left_line) from {work}.scored_pairs where decision = 'match'"
+    )
+    now = run.counts() | {"records matched twice": twice}
+    return _gate(run, "before_publishing", linkage.measure_matches(now, run.published_counts()))
+
+
+def _gate(run: Run, suite: str, measures: Iterable[Measure]) -> Counts:
+    measures = list(measures)
+    failed = expectations.failures(run.config.name, suite, run.run_id, measures) if measures else []
+    report = "\n".join(f"- {m.check} ({m.subject}): {m.saw}. {m.remedy}" for m in failed)
+    if failed and not run.request.accepted_because:
+        raise CheckFailedError(
+            f"Checks failed {suite.replace('_', ' ')}, so the published tables are as they were.\n{report}\n"
+            "If the data is right, run again with --accept REASON (in Airflow, the parameter `accept`).\n"
+            f"Data Docs: {expectations.data_docs(run.config.name)}"
+        )
+    if failed:
+        log.warning("accepted by %s:\n%s", run.request.accepted_by, report)
+        run.database.execute(
+            "update {results}.runs set accepted_by = {who}, accepted_because = {why} where run_id = {id}",
+            who=run.request.accepted_by, why=run.request.accepted_because, id=run.run_id,
+        )  # fmt: skip
+    return {f"checks {suite.replace('_', ' ')}": len(measures)}
+
+
+def _commonest_rejects(database: Database, file: StoredFile) -> str:
+    kinds = database.execute(
+        "select reason, count(*), min(line) from {store}.rejected_lines where file_id = {id}"
+        " group by reason order by 2 desc, 3 limit 3",
+        id=file.file_id,
+    )
+    return "; ".join(f"{reason} ({count:,}, first on line {line})" for reason, count, line in kinds) or "none"

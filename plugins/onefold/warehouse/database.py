@@ -1,0 +1,160 @@
+"""A connection, aimed at one configuration's three schemas."""
+
+import io
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, nullcontext
+from typing import IO, Any
+
+import polars as pl
+import psycopg2
+import psycopg2.errorcodes
+from psycopg2 import sql
+from psycopg2.extensions import make_dsn, parse_dsn
+from psycopg2.extras import NamedTupleCursor
+
+from onefold.errors import OnefoldError
+from onefold.machine import CORES, MEMORY_MB
+from onefold.warehouse.binaries import OLDEST_VERSION
+from onefold.warehouse.server import private_server
+
+# For this session alone, so that a user's own server is left as it is.
+SESSION = {
+    "jit": "off",
+    "work_mem": f"{max(32, min(MEMORY_MB // (24 * CORES), 512))}MB",
+    # Every join here is a whole table to a whole table, on equal keys.
+    "enable_mergejoin": "off",
+    "enable_nestloop": "off",
+    "default_statistics_target": "10",
+    "max_parallel_workers_per_gather": CORES - 1,
+    "client_min_messages": "warning",
+    "standard_conforming_strings": "on",
+    "datestyle": "ISO",
+}
+POLARS_TYPES: dict[int, type[pl.DataType]] = {
+    16: pl.Boolean, 20: pl.Int64, 21: pl.Int32, 23: pl.Int32, 700: pl.Float64, 701: pl.Float64, 1082: pl.Date,
+}  # fmt: skip
+
+Query = str | sql.Composable
+
+
+class Database:
+    """In a query, {results}, {store} and {work} stand for the schemas, and other names for `parts`."""
+
+    def __init__(self, dsn: str, name: str) -> None:
+        self.dsn, self.name = dsn, name
+        self.schemas = {"results": name, "store": f"{name}__store", "work": f"{name}__work"}
+        self.connection = psycopg2.connect(dsn, client_encoding="UTF8", cursor_factory=NamedTupleCursor)
+        self.connection.autocommit = True
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def compose(self, query: str, **parts: object) -> sql.Composed:
+        """A part that is not already SQL becomes a literal."""
+        named = {key: sql.Identifier(schema) for key, schema in self.schemas.items()}
+        given = {
+            key: part if isinstance(part, sql.Composable) else sql.Literal(part)
+            for key, part in parts.items()
+        }
+        return sql.SQL(query).format(**named, **given)
+
+    def execute(self, query: str, **parts: object) -> list[Any]:
+        with self.connection.cursor() as cursor:
+            cursor.execute(self.compose(query, **parts))
+            return cursor.fetchall() if cursor.description else []
+
+    def value(self, query: str, **parts: object) -> Any:
+        rows = self.execute(query, **parts)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self.connection:
+            yield
+
+    def copy_out(self, query: sql.Composable, file: IO[bytes]) -> pl.Schema:
+        """Write a query's rows as CSV with a header, and return their types."""
+        with self.connection.cursor() as cursor:
+            cursor.execute(sql.SQL("select * from ({}) as result limit 0").format(query))
+            schema = {
+                column.name: POLARS_TYPES.get(column.type_code, pl.String)
+                for column in cursor.description or ()
+            }
+            cursor.copy_expert(sql.SQL("copy ({}) to stdout (format csv, header)").format(query), file)
+        return pl.Schema(schema)
+
+    def frame(self, query: str, **parts: object) -> pl.DataFrame:
+        buffer = io.BytesIO()
+        schema = self.copy_out(self.compose(query, **parts), buffer)
+        flags = [name for name, kind in schema.items() if kind == pl.Boolean]
+        read = pl.read_csv(buffer.getvalue(), schema=dict(schema) | dict.fromkeys(flags, pl.String))
+        return read.with_columns(pl.col(flags) == "t")
+
+    def copy_in(self, table: sql.Composable, rows: pl.DataFrame, options: str = "") -> None:
+        buffer = io.BytesIO()
+        rows.write_csv(buffer, include_header=False)
+        buffer.seek(0)
+        with self.connection.cursor() as cursor:
+            statement = sql.SQL("copy {} from stdin (format csv{})").format(
+                table, sql.SQL(options and f", {options}")
+            )
+            cursor.copy_expert(statement, buffer, 2**18)
+
+
+@contextmanager
+def server_address() -> Iterator[str]:
+    """The connection string of the user's own server, or else of the private one while it is needed."""
+    own = os.environ.get("ONEFOLD_DATABASE_URL")
+    with nullcontext(own.replace("+psycopg2://", "://", 1)) if own else private_server() as dsn:
+        try:
+            parse_dsn(dsn)
+        except psycopg2.ProgrammingError:  # its text would quote the password
+            raise OnefoldError(
+                "Write ONEFOLD_DATABASE_URL as postgresql://user:password@host:5432/database."
+            ) from None
+        yield dsn
+
+
+@contextmanager
+def connect(name: str, session: Mapping[str, object] = SESSION) -> Iterator[Database]:
+    with server_address() as dsn:
+        settings = " ".join(f"-c {setting}={value}" for setting, value in session.items())
+        tuned = make_dsn(dsn, options=f"{parse_dsn(dsn).get('options', '')} {settings}")
+        try:
+            with closing(Database(tuned, name)) as database:
+                _require_usable(database)
+                yield database
+        except psycopg2.Error as error:
+            raise OnefoldError(_worded(error)) from None
+
+
+@contextmanager
+def results_of(name: str) -> Iterator[Database]:
+    """A connection for reading results: unqualified names are the result tables."""
+    with connect(name, {"search_path": f"{name},public", "datestyle": "ISO"}) as database:
+        if not database.value("select to_regclass({table})", table=f'"{name}".runs'):
+            raise OnefoldError(f"'{name}' has no results yet. Make them with `onefold run`.")
+        yield database
+
+
+def _require_usable(database: Database) -> None:
+    version = database.connection.server_version // 10_000
+    encoding = database.connection.get_parameter_status("server_encoding")
+    if version < OLDEST_VERSION or encoding != "UTF8":
+        raise OnefoldError(
+            f"ONEFOLD_DATABASE_URL names Postgres {version} with the encoding {encoding}. "
+            f"Use version {OLDEST_VERSION} or later, and a database in UTF8."
+        )
+
+
+def _worded(error: psycopg2.Error) -> str:
+    """The primary message alone: Postgres's details can quote rows."""
+    said = error.diag.message_primary or str(error).strip().splitlines()[0]
+    if error.pgcode == psycopg2.errorcodes.INSUFFICIENT_PRIVILEGE:
+        return f"Postgres: {said}. The role needs CREATE on the database, and to own onefold's schemas."
+    if error.pgcode is None:
+        return (
+            f"Postgres cannot be reached: {said}. Check the server and ONEFOLD_DATABASE_URL, then run again."
+        )
+    return f"Postgres: {said}."

@@ -1,0 +1,115 @@
+"""Run dbt in this process, on a configuration's work schema."""
+
+import json
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from psycopg2.extensions import parse_dsn
+
+from onefold.config import Config
+from onefold.config.layout import fields_of, sides_of
+from onefold.errors import OnefoldError
+from onefold.machine import CORES, bundled, state_folder
+from onefold.warehouse.database import Database
+from onefold.warehouse.lines import parts_of
+from onefold_ml.fields import first_of_type
+from onefold_ml.signatures import signatures
+
+log = logging.getLogger(__name__)
+
+
+def variables(config: Config) -> dict[str, object]:
+    fields, sides = list(fields_of(config).values()), sides_of(config)
+    counts = []
+    for field in fields:
+        for count in field.type.counts:
+            columns = [f"{field.slot}__{count.key}"]
+            if count.within:
+                if not (context := first_of_type(fields, count.within[0])):
+                    continue
+                columns.append(f"{context.slot}__{count.within[1]}")
+            counts.append({"slot": field.slot, "name": count.name, "columns": columns})
+    return {
+        "fields": [
+            {
+                "slot": field.slot,
+                "type": field.type.name,
+                "parts": parts_of(field),
+                "keys": field.type.keys,
+                "readings": {side.side: side.readings(field) for side in sides},
+                "blocking": field.type.blocking
+                and {"key": field.type.blocking.key, "close": field.type.blocking.close},
+            }
+            for field in fields
+        ],
+        "signatures": [
+            {"left": signature.left, "right": signature.right} for signature in signatures(fields)
+        ],
+        "counts": counts,
+    }
+
+
+@contextmanager
+def environment(database: Database) -> Iterator[None]:
+    """The variables that profiles.yml reads, and libpq's own for what a profile cannot say."""
+    info, given = database.connection.info, parse_dsn(database.dsn)
+    folder = state_folder("dbt", database.name)
+    wanted = {
+        "ONEFOLD_DBT_HOST": info.host,
+        "ONEFOLD_DBT_PORT": str(info.port),
+        "ONEFOLD_DBT_USER": info.user,
+        "DBT_ENV_SECRET_PASSWORD": info.password or "",
+        "ONEFOLD_DBT_DATABASE": info.dbname,
+        "ONEFOLD_DBT_NAME": database.name,
+        "ONEFOLD_DBT_THREADS": str(CORES),
+        "DBT_PROJECT_DIR": str(bundled("dbt_project")),
+        "DBT_PROFILES_DIR": str(bundled("dbt_project")),
+        "DBT_TARGET_PATH": str(folder / "target"),
+        "DBT_LOG_PATH": str(folder),
+        "DBT_LOG_LEVEL_FILE": "none",
+        "PGCLIENTENCODING": "UTF8",
+        **{
+            f"PG{key.upper()}": value
+            for key, value in given.items()
+            if key == "options" or key.startswith("ssl")
+        },
+    }
+    before = dict(os.environ)
+    os.environ.update(wanted)
+    try:
+        yield
+    finally:
+        for key in wanted:
+            os.environ.pop(key)
+        os.environ.update(before)
+
+
+def invoke(database: Database, config: Config, *arguments: str) -> Any:
+    from dbt.cli.main import dbtRunner
+
+    with environment(database):
+        return dbtRunner(callbacks=[_report]).invoke([*arguments, "--vars", json.dumps(variables(config))])
+
+
+def build(database: Database, config: Config, *selection: str) -> None:
+    done = invoke(
+        database, config, "run", "--log-level=none", "--fail-fast", "--no-write-json", "--select", *selection
+    )
+    if not done.success:
+        failed = [result.message for result in done.result or () if result.status == "error"]
+        raise OnefoldError(f"dbt failed: {' '.join(str(done.exception or failed[0]).split())}")
+
+
+def _report(event: Any) -> None:
+    if event.info.name == "LogModelResult":
+        result = event.data
+        log.info(
+            "%s built in %.1f s (%s of %s)",
+            result.node_info.node_name,
+            result.execution_time,
+            result.index,
+            result.total,
+        )

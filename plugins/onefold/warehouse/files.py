@@ -1,0 +1,93 @@
+"""Loaded files. Each has a table of its own, so it loads without the log and is replaced by a drop."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+from psycopg2 import sql
+
+from onefold.config.layout import Side, digest
+from onefold.months import month_of
+from onefold.readers.batch import Batch
+from onefold.readers.profile import Profile
+from onefold.warehouse.database import Database
+
+LINE_BITS = 32  # a line's key is its file's id, then its number
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    file_id: int
+    source: str
+    name: str
+    member: str
+    path: str
+    fingerprint: str
+    headers: list[str]
+    profile: Profile
+    in_use: bool  # by the run in hand
+    published: bool
+
+    @property
+    def recency(self) -> tuple[str, str, str]:
+        return *recency(self.name), self.member
+
+
+def recency(name: str) -> tuple[str, str]:
+    """Where files disagree the latest wins, and a file with no month is the current one."""
+    return month_of(name) or "9999", name
+
+
+def stored_files(database: Database) -> list[StoredFile]:
+    rows = database.execute(
+        "select file_id, source, name, member, path, fingerprint, headers, profile, in_use, published"
+        " from {store}.files"
+    )
+    files = [StoredFile(**row._asdict() | {"profile": Profile(**row.profile)}) for row in rows]
+    return sorted(files, key=lambda file: file.recency)
+
+
+def table_of(database: Database, file_id: int) -> sql.Identifier:
+    return sql.Identifier(database.schemas["store"], f"file_{file_id}")
+
+
+def column_of(header: str) -> sql.Identifier:
+    return sql.Identifier(f"given_{digest(header)}")
+
+
+def store_file(
+    database: Database, side: Side, name: str, member: str, fingerprint: str, batches: Iterable[Batch]
+) -> None:
+    file_id = database.value(
+        "insert into {store}.files (source, name, member, fingerprint, headers)"
+        " values ({source}, {name}, {member}, {fingerprint}, {headers}) returning file_id",
+        source=side.name, name=name, member=member, fingerprint=fingerprint, headers=side.headers,
+    )  # fmt: skip
+    table, profile = table_of(database, file_id), Profile()
+    columns = [sql.SQL('{} text collate "C"').format(column_of(header)) for header in side.headers]
+    database.execute(
+        "create table {table} (line_key bigint, {columns}) with (autovacuum_enabled = off)",
+        table=table,
+        columns=sql.SQL(", ").join(columns),
+    )
+    for batch in batches:
+        profile.add(side, batch)
+        line_keys = batch.lines + (file_id << LINE_BITS)
+        rows = pl.DataFrame([line_keys, *batch.rows], schema=[str(at) for at in range(len(columns) + 1)])
+        database.copy_in(table, rows, "freeze")
+        if batch.rejects.height:
+            rejects = batch.rejects.select(pl.lit(file_id), pl.all())
+            database.copy_in(database.compose("{store}.rejected_lines"), rejects)
+    database.execute(
+        "update {store}.files set profile = {profile} where file_id = {file_id}; analyze {table}",
+        profile=profile.model_dump_json(), file_id=file_id, table=table,
+    )  # fmt: skip
+
+
+def drop_files(database: Database, files: Iterable[StoredFile]) -> None:
+    for file in files:
+        database.execute(
+            "drop table {table} cascade; delete from {store}.files where file_id = {file_id}",
+            table=table_of(database, file.file_id),
+            file_id=file.file_id,
+        )

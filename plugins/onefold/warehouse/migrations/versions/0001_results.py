@@ -1,0 +1,79 @@
+"""The result tables, and the store of loaded files."""
+
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade(results: str, store: str) -> None:
+    op.execute(f"""
+        create table {results}.runs (
+            run_id integer generated always as identity primary key,
+            started_by text not null,
+            month text,
+            status text not null,
+            message text,
+            model_version integer,
+            counts jsonb not null default '{{}}',
+            seconds jsonb not null default '{{}}',
+            accepted_by text,
+            accepted_because text,
+            started_at timestamptz not null default now(),
+            finished_at timestamptz,
+            leased_until timestamptz not null default now()
+        );
+
+        create table {results}.scores (
+            left_source text not null,
+            left_id text not null,
+            right_source text not null,
+            right_id text not null,
+            score double precision not null,
+            decision text not null,
+            decided_by text not null,
+            model_version integer not null,
+            first_seen_month text not null,
+            death_date date,
+            death_place_code text,
+            death_act text,
+            left_values jsonb not null,
+            right_values jsonb not null,
+            weights jsonb not null,
+            agreement jsonb not null,
+            primary key (left_id, right_id, left_source, right_source)
+        );
+        create index on {results}.scores (right_id);
+        create view {results}.matches as select * from {results}.scores where decision in ('match', 'review');
+        create view {results}.confirmed_matches as select * from {results}.scores where decision = 'match';
+
+        create table {results}.rejects (
+            source text not null,
+            file text not null,
+            line bigint not null,
+            reason text not null,
+            text text not null,
+            primary key (source, file, line)
+        );
+
+        create table {store}.files (
+            file_id integer generated always as identity primary key,
+            source text not null,
+            name text not null,
+            member text not null,
+            path text generated always as (name || case when member = '' then '' else '/' || member end) stored,
+            fingerprint text not null,
+            headers text[] not null,
+            profile jsonb not null default '{{}}',
+            in_use boolean not null default false,
+            published boolean not null default false,
+            loaded_at timestamptz not null default now()
+        );
+
+        create table {store}.rejected_lines (
+            file_id integer not null references {store}.files on delete cascade,
+            line bigint not null,
+            reason text not null,
+            text text not null
+        );
+    """)

@@ -11,6 +11,9 @@
         union all
         select {% for part in parts %}{{ reading }}__{{ part }}{{ ', ' if not loop.last }}{% endfor %}
         from {{ lines[side] }}
+        {%- if not loop.first %}
+        where {{ reading }}__{{ parts[0] }} != ''
+        {%- endif %}
         {%- endfor %}
         {%- endfor %}
         {%- endfor %}
@@ -22,20 +25,22 @@
 {# A side's records as integers: the id of each normalised value, and the keys of each field. #}
 {% macro record_keys(side) -%}
     select
+        {#- Blocking reads these many times, and the first columns of a row are the quickest to reach. #}
         records.line_key,
-        {{ hash_key('records.record_id') }} as draw
         {%- for field in var('fields') %}
-        {%- set readings = field.readings[side] %}
-        {%- for reading in readings %},
-        {{ reading }}.value_id as {{ reading }}
-        {%- endfor %}
-        {%- for key in field['keys'] %},
+        {%- for key in field['keys'] %}
         coalesce(
-            {%- if key == 'other' %}{% for later in readings[1:] %}{{ later }}.name_key, {% endfor %}{% endif -%}
+            {%- if key == 'other' %}{% for later in field.readings[side][1:] %}{{ later }}.name_key, {% endfor %}{% endif -%}
             {{ field.slot }}.{{ key }}_key
-        ) as {{ field.slot }}__{{ key }}
+        ) as {{ field.slot }}__{{ key }},
         {%- endfor %}
         {%- endfor %}
+        {%- for field in var('fields') %}
+        {%- for reading in field.readings[side] %}
+        {{ reading }}.value_id as {{ reading }},
+        {%- endfor %}
+        {%- endfor %}
+        cast(({{ long_hash('records.record_id') }} & 16777215) / cast(16777216 as float8) as real) as draw
     from {{ ref('stg_' ~ side ~ '_records') }} as records
     {%- for field in var('fields') %}
     {%- for reading in field.readings[side] %}
@@ -45,6 +50,19 @@
         {%- endfor %}
     {%- endfor %}
     {%- endfor %}
+{%- endmacro %}
+
+
+{# All of a small side, and an eighth of a large one. Drawn by id, so the order of the rows does not matter. #}
+{% macro sampled_keys(side) -%}
+    select keys.*, sizes.fraction
+    from {{ ref(side ~ '_keys') }} as keys
+    cross join (
+        select cast(least(1, greatest(0.125, 100000.0 / greatest(records, 1))) as real) as fraction
+        from {{ ref('field_profiles') }}
+        where side = '{{ side }}'
+    ) as sizes
+    where keys.draw <= sizes.fraction
 {%- endmacro %}
 
 
@@ -59,18 +77,26 @@
 {%- endmacro %}
 
 
-{# How far apart the keys `l` and `r` are. A field adds 0 if it agrees, 1 if close or missing, and else 2. #}
-{% macro disagreement() -%}
+{# Up to three keys as one number, null if any is. A collision only proposes a pair too many. #}
+{% macro signature(alias, keys) -%}
+    ({% for key in keys %}cast({{ alias }}.{{ key }} as bigint) * {{ [1, 2147483629, 65521][loop.index0] }}{{ ' + ' if not loop.last }}{% endfor %})
+{%- endmacro %}
+
+
+{# The bits that the keys `l` and `r` lose: all of a field's if it differs, half if it is close or missing. #}
+{% macro bits_lost() -%}
     0
     {%- for field in var('fields') if field.blocking %}
     {%- set left, right = 'l.' ~ field.slot ~ '__', 'r.' ~ field.slot ~ '__' %}
     + case
         when {{ left ~ field.blocking.key }} = {{ right ~ field.blocking.key }} then 0
-        when {{ left ~ field.blocking.key }} is null or {{ right ~ field.blocking.key }} is null then 1
-        {%- for left_key, right_key in field.blocking.close %}
-        when {{ left ~ left_key }} = {{ right ~ right_key }} then 1
-        {%- endfor %}
-        else 2
+        when
+            {{ left ~ field.blocking.key }} is null or {{ right ~ field.blocking.key }} is null
+            {%- for left_key, right_key in field.blocking.close %}
+            or {{ left ~ left_key }} = {{ right ~ right_key }}
+            {%- endfor %}
+            then {{ field.blocking.bits // 2 }}
+        else {{ field.blocking.bits }}
     end
     {%- endfor %}
 {%- endmacro %}

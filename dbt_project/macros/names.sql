@@ -1,5 +1,10 @@
-{% macro without_titles(name) -%}
-    {{ without_words(name, ['MR', 'MRS', 'MME', 'MLLE', 'MELLE', 'MONSIEUR', 'MADAME', 'MADEMOISELLE', 'DR']) }}
+{% macro without_title(name) -%}
+    case
+        when split_part({{ name }}, ' ', 1) in (
+            'MR', 'MRS', 'MME', 'MLLE', 'MELLE', 'MONSIEUR', 'MADAME', 'MADEMOISELLE', 'DR'
+        ) then substr({{ name }}, strpos({{ name }}, ' ') + 1)
+        else {{ name }}
+    end
 {%- endmacro %}
 
 

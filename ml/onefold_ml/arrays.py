@@ -1,5 +1,7 @@
 """Array types, and string comparisons over whole columns of pairs."""
 
+from typing import TypeVar
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -9,6 +11,7 @@ from rapidfuzz.process import cpdist
 Floats = NDArray[np.floating]
 Integers = NDArray[np.integer]
 Flags = NDArray[np.bool_]
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 FAR = 3  # edits; nothing is learnt from counting further
 
@@ -16,6 +19,13 @@ FAR = 3  # edits; nothing is learnt from counting further
 def holds(condition: pl.Series) -> Flags:
     """A blank never agrees with anything, another blank included."""
     return condition.fill_null(False).to_numpy()
+
+
+def spread(values: NDArray[Scalar], rows: Flags) -> NDArray[Scalar]:
+    """Put back in their places the results for some rows, with zeros between."""
+    whole = np.zeros(len(rows), values.dtype)
+    whole[rows] = values
+    return whole
 
 
 def glued(text: pl.Series) -> pl.Series:
@@ -32,7 +42,9 @@ def one_begins_other(left: pl.Series, right: pl.Series) -> Flags:
 
 
 def share_a_word(left: pl.Series, right: pl.Series) -> Flags:
-    return holds(left.str.split(" ").list.set_intersection(right.str.split(" ")).list.len() > 0)
+    several = holds(left.str.contains(" ") | right.str.contains(" "))
+    one, other = (text.filter(several).str.split(" ") for text in (left, right))
+    return holds(left == right) | spread(holds(one.list.set_intersection(other).list.len() > 0), several)
 
 
 def edits(left: pl.Series, right: pl.Series) -> Integers:

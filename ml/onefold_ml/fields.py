@@ -27,10 +27,10 @@ class Blocking:
     """The integer keys that a type offers to the blocking joins."""
 
     key: str
-    bits: float  # how far agreeing on `key` narrows a population: 10 is one in a thousand
+    bits: int  # how far agreeing on `key` narrows a population: 10 is one in a thousand
     close: tuple[tuple[str, str], ...] = ()  # (left key, right key): equal when the values nearly agree
     parts: tuple[str, ...] = ()  # pieces of `key`, to narrow a signature of other fields
-    misplaced: tuple[tuple[str, str, str], ...] = ()  # (type, key, own key): where else the value may be
+    swaps_with: str | None = None  # a type in whose column this one is sometimes typed; both have a `name` key
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Field:
     type: FieldType
 
 
-def first_of_type(fields: Iterable[Field], type_name: str) -> Field | None:
+def first_of_type(fields: Iterable[Field], type_name: str | None) -> Field | None:
     return next((field for field in fields if field.type.name == type_name), None)
 
 

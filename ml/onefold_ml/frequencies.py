@@ -25,17 +25,23 @@ class Frequencies:
     """
 
     counts: pl.DataFrame
+    # The part of each side that was counted, and so the chance that a pair's own record is in the counts.
+    left_sampled: float = 1
+    right_sampled: float = 1
 
     def _find(self, keys: pl.DataFrame) -> tuple[Floats, Floats]:
         found = keys.join(self.counts, on=keys.columns, how="left", maintain_order="left")
         left, total = (found[name].fill_null(0).to_numpy() for name in ("left_count", "total_count"))
         return left.astype(float), total.astype(float)
 
+    def _less_own_pair(self, total: Floats) -> Floats:
+        return np.maximum(total - self.left_sampled - self.right_sampled, 0)
+
     def share(self, value: pl.Series, prior: float | Floats) -> Floats:
         """The chance that a left record has this value, not counting the pair in hand."""
         left, total = self._find(pl.DataFrame({"value": value}))
-        pooled = (np.maximum(total - 2, 0) + 1) / (self.counts["total_count"].sum() + 1 / prior)
-        return _shrink(np.maximum(left - 1, 0), self.counts["left_count"].sum(), pooled, LEFT_SIDE_SIGHTINGS)
+        pooled = (self._less_own_pair(total) + 1) / (self.counts["total_count"].sum() + 1 / prior)
+        return _shrink(np.maximum(left - self.left_sampled, 0), self.counts["left_count"].sum(), pooled, LEFT_SIDE_SIGHTINGS)
 
     def share_within(self, value: pl.Series, context: pl.Series, overall: Floats) -> Floats:
         """The chance of this value among the records of one context."""
@@ -43,7 +49,7 @@ class Frequencies:
         sizes = self.counts.drop_nulls("context").group_by("context").agg(pl.sum("total_count"))
         size = context.to_frame("context").join(sizes, on="context", how="left", maintain_order="left")
         return _shrink(
-            np.maximum(total - 2, 0), size["total_count"].fill_null(0).to_numpy(), overall, CONTEXT_SIGHTINGS
+            self._less_own_pair(total), size["total_count"].fill_null(0).to_numpy(), overall, CONTEXT_SIGHTINGS
         )
 
     def misspelling(self, left: pl.Series, right: pl.Series, right_share: Floats) -> Floats:

@@ -3,14 +3,14 @@
 Any two fields that agree propose a pair, so a link survives errors in all its other fields.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 from onefold_ml.fields import Blocking, Field, first_of_type
 
-# A signature should narrow the population to about one in half a million.
-ENOUGH_BITS = 19
+# A signature should narrow the population to about one in a million.
+ENOUGH_BITS = 20
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,6 @@ class Signature:
 
     left: tuple[str, ...]
     right: tuple[str, ...]
-
-    @property
-    def crosses_fields(self) -> bool:
-        return self.left != self.right
 
 
 def signatures(fields: Sequence[Field]) -> list[Signature]:
@@ -39,22 +35,16 @@ def signatures(fields: Sequence[Field]) -> list[Signature]:
             found.append(_equal(*keys))
         else:
             found += [_equal(*keys, part) for part in parts]
-    return found + _misplaced(fields, blocking)
+    return [*found, *_swapped(fields, blocking)]
 
 
-def _misplaced(fields: Sequence[Field], blocking: dict[str, Blocking]) -> list[Signature]:
-    """A value in another column, such as a birth name given as the married name, with the best other key."""
-    found = []
+def _swapped(fields: Sequence[Field], blocking: dict[str, Blocking]) -> Iterator[Signature]:
+    """A value typed in the wrong column, with the best of the other fields."""
     for slot, offer in blocking.items():
-        anchor = max((other for other in blocking if other != slot), key=lambda other: blocking[other].bits)
-        (anchor_key,) = _keys({anchor: blocking[anchor]})
-        for type_name, key, own_key in offer.misplaced:
-            if holder := first_of_type(fields, type_name):
-                there, here = (anchor_key, f"{holder.slot}__{key}"), (anchor_key, f"{slot}__{own_key}")
-                found.append(Signature(there, here))
-                if holder.slot == slot:
-                    found.append(Signature(here, there))
-    return found
+        if holder := first_of_type(fields, offer.swaps_with):
+            others = sorted(blocking.keys() - {slot, holder.slot}, key=lambda other: (-blocking[other].bits, other))
+            anchor = _keys({other: blocking[other] for other in others[:1]})
+            yield Signature((*anchor, f"{holder.slot}__name"), (*anchor, f"{slot}__name"))
 
 
 def _keys(blocking: dict[str, Blocking]) -> list[str]:

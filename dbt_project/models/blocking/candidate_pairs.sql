@@ -1,25 +1,34 @@
-{#- Past one field that differs and one that is only close, no score can reach a review. -#}
-{%- set most_disagreement = 3 -%}
+{#- Room for one strong field that differs and a weak one that is close. Beyond that, a pair is hopeless. -#}
+{%- set most_bits_lost = 19 -%}
 
-{% for signature in var('signatures') %}
-    select {{ pair_columns() }}
-    from {{ ref('left_keys') }} as l
-    inner join {{ ref('right_keys') }} as r
-        on
-            {% for key in signature.left %}
-                {{ 'and' if not loop.first }} l.{{ key }} = r.{{ signature.right[loop.index0] }}
-            {% endfor %}
-    where
-        not exists (
-            select 1 from {{ ref('common_signatures') }} as common
-            where
-                common.rule = {{ loop.index }}
-                {% for key in signature.left %}
-                    and common.key_{{ loop.index }} = l.{{ key }}
+with
+
+proposed as (
+    {% for rule in var('signatures') %}
+        select
+            l.line_key as left_line,
+            r.line_key as right_line
+        from {{ ref('left_keys') }} as l
+        inner join {{ ref('right_keys') }} as r
+            on
+                {% for key in rule.left %}
+                    {{ 'and' if not loop.first }} l.{{ key }} = r.{{ rule.right[loop.index0] }}
+                    and l.{{ key }} is not null and r.{{ rule.right[loop.index0] }} is not null
                 {% endfor %}
-        )
-        {% if signature.left == signature.right %}
-            and {{ disagreement() }} <= {{ most_disagreement }}
-        {% endif %}
-    {{ 'union' if not loop.last }}
-{% endfor %}
+        where
+            -- `not in` filters the scan, whereas the planner may put `not exists` off until after the join.
+            {{ signature('l', rule.left) }} not in (
+                select common.signature from {{ ref('common_signatures') }} as common
+                where common.rule = {{ loop.index }}
+            )
+            {% if rule.left == rule.right %}
+                and {{ bits_lost() }} <= {{ most_bits_lost }}
+            {% endif %}
+        {{ 'union' if not loop.last }}
+    {% endfor %}
+)
+
+select {{ pair_columns() }}
+from proposed
+inner join {{ ref('left_keys') }} as l on proposed.left_line = l.line_key
+inner join {{ ref('right_keys') }} as r on proposed.right_line = r.line_key

@@ -2,12 +2,12 @@ with
 
 -- Opposite orders, since two sources may use the same ids for the same people.
 {% for side, direction in {'left': 'asc', 'right': 'desc'}.items() %}
-    {{ side }}_sample as (
+    {{ side }}_drawn as (
         select
             *,
             row_number() over (order by draw {{ direction }}) as turn
         from (
-            select * from {{ ref(side ~ '_keys') }}
+            select * from {{ ref(side ~ '_sample') }}
             order by draw {{ direction }}
             limit 20000
         ) as drawn
@@ -15,5 +15,5 @@ with
 {% endfor %}
 
 select {{ pair_columns() }}
-from left_sample as l
-inner join right_sample as r on l.turn = r.turn
+from left_drawn as l
+inner join right_drawn as r on l.turn = r.turn

@@ -1,13 +1,13 @@
 with
 
-keys as not materialized (
+sampled as not materialized (
     {% for side in ['left', 'right'] %}
         select
             {% for column in var('counts') | map(attribute='columns') | sum(start=[]) | unique %}
                 {{ column }},
             {% endfor %}
             {{ 1 if side == 'left' else 0 }} as is_left
-        from {{ ref(side ~ '_keys') }}
+        from {{ ref(side ~ '_sample') }}
         {{ 'union all' if not loop.last }}
     {% endfor %}
 )
@@ -28,7 +28,7 @@ keys as not materialized (
             {{ context }} as context,
             sum(is_left) as left_count,
             count(*) as total_count
-        from keys
+        from sampled
         where {{ value }} is not null
         group by 1, 2
     ) as counted

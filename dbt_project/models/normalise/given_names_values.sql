@@ -7,18 +7,25 @@ given as (
 worded as (
     select
         given_value,
-        {{ without_titles(words('given_value')) }} as name
+        {{ words('given_value') }} as text
     from given
+    {{ computed_once() }}
+),
+
+untitled as (
+    select
+        given_value,
+        {{ without_title('text') }} as name
+    from worded
+    where not {{ stands_for_unknown('text') }}
     {{ computed_once() }}
 ),
 
 split as (
     select
-        given_value,
-        name,
+        *,
         split_part(name, ' ', 1) as first_name
-    from worded
-    where not {{ stands_for_unknown('name') }}
+    from untitled
 ),
 
 -- There are far fewer first names than lists of names.

@@ -25,7 +25,7 @@ marked as (
         case
             when strpos(text, ' ') = 0 then text
             else replace(
-                {{ replace_matches("' ' || " ~ without_titles('text'), married, '<') }}, ' NEE ', '>'
+                {{ replace_matches("' ' || " ~ without_title('text'), married, '<') }}, ' NEE ', '>'
             )
         end as text
     from worded

@@ -1,8 +1,8 @@
 with
 
 {% for side in ['left', 'right'] %}
-    {{ side }}_repeated_hashes as (
-        select {{ hash_key('record_id') }} as id_hash
+    {{ side }}_repeated_hashes as materialized (
+        select {{ long_hash('record_id') }} as id_hash
         from {{ source('store', side ~ '_lines') }}
         group by 1
         having count(*) > 1
@@ -21,7 +21,7 @@ lines as (
             name_mark,
             birth_mark
         from {{ source('store', side ~ '_lines') }}
-        where {{ hash_key('record_id') }} in (
+        where {{ long_hash('record_id') }} in (
             select hashes.id_hash from {{ side }}_repeated_hashes as hashes
         )
         {{ 'union all' if not loop.last }}

@@ -72,7 +72,7 @@ BIRTH_DATE = FieldType(
     compare=compare,
     blocking=Blocking(
         "date",
-        bits=15,
+        bits=16,
         close=(
             ("month_day", "month_day"),
             ("month_day", "day_month"),

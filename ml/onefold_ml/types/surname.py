@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from onefold_ml.arrays import Flags, edits, glued, holds, one_begins_other, share_a_word, shorter_length
+from onefold_ml.arrays import Flags, Floats, spread, edits, glued, holds, one_begins_other, share_a_word, shorter_length
 from onefold_ml.comparison import Comparison, Evidence, Level
 from onefold_ml.fields import Blocking, Count, FieldPairs, FieldType
 from onefold_ml.types.names import NAME_SHAPE, swapped
@@ -31,29 +31,36 @@ COMPARISON = Comparison(
 
 
 def compare(pairs: FieldPairs) -> Iterator[Evidence]:
+    """Every name of one record against every name of the other; the best level counts."""
     lefts, rights = _names(pairs.lefts), _names(pairs.rights)
     shares = [pairs.share(BY_AREA, right["name_key"], PRIOR_SHARE) for right in rights]
-    frequencies = pairs.frequencies["name"]
-    rules = [("swapped with the given names", swapped(pairs), shares[0])]
-    for number, (left, (right, share)) in enumerate(product(lefts, zip(rights, shares, strict=True))):
-        distance, length = edits(left["glued"], right["glued"]), shorter_length(left["glued"], right["glued"])
-        close = ((distance == 1) & (length >= 3)) | holds(left["sound_key"] == right["sound_key"])
-        cut = one_begins_other(left["glued"], right["glued"])
-        commoner = np.maximum(share, frequencies.share(left["name_key"], PRIOR_SHARE))
-        misspelt = frequencies.misspelling(left["name_key"], right["name_key"], commoner)
-        rules += [
-            ("same as another name" if number else "same", distance == 0, share),
-            ("close spelling", close, misspelt),
-            ("part of a compound", share_a_word(left["core"], right["core"]), commoner),
-            ("similar", ((distance == 2) | cut) & (length >= 5), misspelt),
-        ]
+    same = holds(lefts[0]["glued"] == rights[0]["glued"])
+    rules = [("same", same, shares[0]), ("swapped with the given names", swapped(pairs), shares[0])]
+    for left, (right, share) in product(lefts, zip(rights, shares, strict=True)):
+        open_ = ~same & holds(left["glued"].is_not_null() & right["glued"].is_not_null())
+        for level, condition, chance in _rules(pairs, left.filter(open_), right.filter(open_), share[open_]):
+            rules.append((level, spread(condition, open_), spread(chance, open_)))
     order = [level.name for level in COMPARISON.levels]
-    left_count, right_count = (sum(holds(n["glued"].is_not_null()) for n in side) for side in (lefts, rights))
+    counts = [sum(holds(name["glued"].is_not_null()) for name in side) for side in (lefts, rights)]
     yield COMPARISON.grade(
-        np.minimum(left_count, right_count) > 0,
+        np.minimum(*counts) > 0,
         *sorted(rules, key=lambda rule: order.index(rule[0])),
-        ("different, perhaps by marriage", _no_man(pairs) & (np.maximum(left_count, right_count) == 1), None),
+        ("different, perhaps by marriage", _no_man(pairs) & (np.maximum(*counts) == 1), None),
     )
+
+
+def _rules(
+    pairs: FieldPairs, left: pl.DataFrame, right: pl.DataFrame, share: Floats
+) -> Iterator[tuple[str, Flags, Floats]]:
+    one, other, frequencies = left["glued"], right["glued"], pairs.frequencies["name"]
+    distance, length = edits(one, other), shorter_length(one, other)
+    sounds_alike = holds(left["sound_key"] == right["sound_key"])
+    commoner = np.maximum(share, frequencies.share(left["name_key"], PRIOR_SHARE))
+    misspelt = frequencies.misspelling(left["name_key"], right["name_key"], commoner)
+    yield "same as another name", distance == 0, share
+    yield "close spelling", ((distance == 1) & (length >= 3)) | sounds_alike, misspelt
+    yield "part of a compound", share_a_word(left["core"], right["core"]), commoner
+    yield "similar", ((distance == 2) | one_begins_other(one, other)) & (length >= 5), misspelt
 
 
 def _names(alternatives: Sequence[pl.DataFrame]) -> list[pl.DataFrame]:
@@ -80,9 +87,9 @@ SURNAME = FieldType(
     compare=compare,
     blocking=Blocking(
         "sound",
-        bits=13,
+        bits=14,
         close=(("head", "head"), ("tail", "tail"), ("other", "name"), ("name", "other")),
-        misplaced=(("surname", "other", "name"), ("given_names", "name", "name")),
+        swaps_with="given_names",
     ),
     alternatives=True,
 )

@@ -25,7 +25,7 @@ def normalise(run: Run) -> Counts:
 
 def block(run: Run) -> Counts:
     dbt.build(
-        run.database, run.config, "common_signatures", "candidate_pairs", "random_pairs", "value_frequencies"
+        run.database, run.config, "left_sample+", "right_sample+"
     )
     return {
         "pairs": run.database.value("select count(*) from {work}.candidate_pairs"),

@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Any
 
 from psycopg2.extensions import parse_dsn
@@ -41,7 +42,7 @@ def variables(config: Config) -> dict[str, object]:
                 "keys": field.type.keys,
                 "readings": {side.side: side.readings(field) for side in sides},
                 "blocking": field.type.blocking
-                and {"key": field.type.blocking.key, "close": field.type.blocking.close},
+                and asdict(field.type.blocking),
             }
             for field in fields
         ],

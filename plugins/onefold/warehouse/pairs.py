@@ -16,11 +16,14 @@ class PairReader:
     def __init__(self, database: Database, fields: Sequence[Field], sides: Sequence[Side]) -> None:
         self.database, self.fields, self.sides = database, fields, sides
         self.counts = database.frame("select * from {work}.value_frequencies")
+        self.sampled = [
+            database.value(f"select fraction from {{work}}.{side.side}_sample limit 1") or 1 for side in sides
+        ]
 
     def compared(self, table: str, part: int = 0, parts: int = 1) -> tuple[pl.DataFrame, Findings]:
         """One part of a table of pairs, which holds all the pairs of its left records, and their evidence."""
         chosen = self.database.compose(
-            "select * from {work}.{table} where abs(draw::bigint) % {parts} = {part}",
+            "select * from {work}.{table} where floor(draw::float8 * {parts}) = {part}",
             table=sql.Identifier(table), parts=parts, part=part,
         )  # fmt: skip
         pairs = self.database.frame("{chosen}", chosen=chosen)
@@ -50,7 +53,7 @@ class PairReader:
 
     def _frequencies(self, field: Field) -> dict[str, Frequencies]:
         counted = self.counts.filter(slot=field.slot)
-        return {count.name: Frequencies(counted.filter(name=count.name)) for count in field.type.counts}
+        return {count.name: Frequencies(counted.filter(name=count.name), *self.sampled) for count in field.type.counts}
 
 
 def normalised_columns(database: Database, field: Field) -> list[str]:

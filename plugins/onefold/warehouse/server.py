@@ -36,6 +36,11 @@ SETTINGS = {
     "log_min_messages": "fatal",
     "log_error_verbosity": "terse",
 }
+# Hash joins read memory at random, so they gain from huge pages.
+ENVIRONMENT = {
+    "PATH": os.defpath,
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.top_pad=16777216",
+}
 
 
 @contextmanager
@@ -141,7 +146,7 @@ class _Server:
         try:
             return subprocess.run(
                 [binaries(version) / program, *(argument.format(folder) for argument in arguments)],
-                cwd="/", env={"PATH": os.defpath}, stdin=subprocess.DEVNULL, capture_output=True, text=True, **options,
+                cwd="/", env=ENVIRONMENT, stdin=subprocess.DEVNULL, capture_output=True, text=True, **options,
             )  # fmt: skip
         finally:
             os.close(handle)

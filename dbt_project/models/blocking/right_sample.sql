@@ -1,0 +1,1 @@
+{{ sampled_keys('right') }}

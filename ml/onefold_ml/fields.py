@@ -30,7 +30,9 @@ class Blocking:
     bits: int  # how far agreeing on `key` narrows a population: 10 is one in a thousand
     close: tuple[tuple[str, str], ...] = ()  # (left key, right key): equal when the values nearly agree
     parts: tuple[str, ...] = ()  # pieces of `key`, to narrow a signature of other fields
-    swaps_with: str | None = None  # a type in whose column this one is sometimes typed; both have a `name` key
+    swaps_with: str | None = (
+        None  # a type in whose column this one is sometimes typed; both have a `name` key
+    )
 
 
 @dataclass(frozen=True)

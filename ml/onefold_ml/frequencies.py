@@ -41,7 +41,12 @@ class Frequencies:
         """The chance that a left record has this value, not counting the pair in hand."""
         left, total = self._find(pl.DataFrame({"value": value}))
         pooled = (self._less_own_pair(total) + 1) / (self.counts["total_count"].sum() + 1 / prior)
-        return _shrink(np.maximum(left - self.left_sampled, 0), self.counts["left_count"].sum(), pooled, LEFT_SIDE_SIGHTINGS)
+        return _shrink(
+            np.maximum(left - self.left_sampled, 0),
+            self.counts["left_count"].sum(),
+            pooled,
+            LEFT_SIDE_SIGHTINGS,
+        )
 
     def share_within(self, value: pl.Series, context: pl.Series, overall: Floats) -> Floats:
         """The chance of this value among the records of one context."""
@@ -49,7 +54,10 @@ class Frequencies:
         sizes = self.counts.drop_nulls("context").group_by("context").agg(pl.sum("total_count"))
         size = context.to_frame("context").join(sizes, on="context", how="left", maintain_order="left")
         return _shrink(
-            self._less_own_pair(total), size["total_count"].fill_null(0).to_numpy(), overall, CONTEXT_SIGHTINGS
+            self._less_own_pair(total),
+            size["total_count"].fill_null(0).to_numpy(),
+            overall,
+            CONTEXT_SIGHTINGS,
         )
 
     def misspelling(self, left: pl.Series, right: pl.Series, right_share: Floats) -> Floats:

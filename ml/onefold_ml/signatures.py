@@ -42,7 +42,9 @@ def _swapped(fields: Sequence[Field], blocking: dict[str, Blocking]) -> Iterator
     """A value typed in the wrong column, with the best of the other fields."""
     for slot, offer in blocking.items():
         if holder := first_of_type(fields, offer.swaps_with):
-            others = sorted(blocking.keys() - {slot, holder.slot}, key=lambda other: (-blocking[other].bits, other))
+            others = sorted(
+                blocking.keys() - {slot, holder.slot}, key=lambda other: (-blocking[other].bits, other)
+            )
             anchor = _keys({other: blocking[other] for other in others[:1]})
             yield Signature((*anchor, f"{holder.slot}__name"), (*anchor, f"{slot}__name"))
 

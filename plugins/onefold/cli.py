@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that --help answers at once."""
 
+import gc
 import os
 import signal
 import sys
@@ -81,6 +82,8 @@ def dbt(config: ConfigPath, arguments: list[str]) -> None:
 
 
 def main() -> None:
+    # The libraries make millions of lasting objects as they load, and collecting among them costs seconds.
+    gc.set_threshold(100_000)
     # Leave by an exception, so that the private Postgres is stopped on the way out.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda number, _: sys.exit(128 + number))

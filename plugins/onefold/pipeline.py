@@ -1,6 +1,5 @@
 """The order of the stages, and the one way to run them, for the command and the DAG alike."""
 
-import gc
 import logging
 import time
 from collections.abc import Callable, Sequence

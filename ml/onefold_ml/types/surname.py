@@ -6,7 +6,17 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from onefold_ml.arrays import Flags, Floats, spread, edits, glued, holds, one_begins_other, share_a_word, shorter_length
+from onefold_ml.arrays import (
+    Flags,
+    Floats,
+    edits,
+    glued,
+    holds,
+    one_begins_other,
+    share_a_word,
+    shorter_length,
+    spread,
+)
 from onefold_ml.comparison import Comparison, Evidence, Level
 from onefold_ml.fields import Blocking, Count, FieldPairs, FieldType
 from onefold_ml.types.names import NAME_SHAPE, swapped

@@ -24,9 +24,7 @@ def normalise(run: Run) -> Counts:
 
 
 def block(run: Run) -> Counts:
-    dbt.build(
-        run.database, run.config, "left_sample+", "right_sample+"
-    )
+    dbt.build(run.database, run.config, "left_sample+", "right_sample+")
     return {
         "pairs": run.database.value("select count(*) from {work}.candidate_pairs"),
         "common signatures": run.database.value("select count(*) from {work}.common_signatures"),

@@ -33,7 +33,7 @@ def binaries(version: int | None = None) -> Path:
     on_path = [str(Path(found).resolve().parent) for found in [shutil.which("initdb")] if found]
     for folder in map(
         Path, [*(f for pattern in SYSTEM_FOLDERS for f in sorted(glob.glob(pattern))[::-1]), *on_path]
-    ):  # noqa: PTH207
+    ):
         found = _version(folder)
         if found >= OLDEST_VERSION and version in (None, found) and _server_can_reach(folder):
             return folder

@@ -41,8 +41,7 @@ def variables(config: Config) -> dict[str, object]:
                 "parts": parts_of(field),
                 "keys": field.type.keys,
                 "readings": {side.side: side.readings(field) for side in sides},
-                "blocking": field.type.blocking
-                and asdict(field.type.blocking),
+                "blocking": field.type.blocking and asdict(field.type.blocking),
             }
             for field in fields
         ],

@@ -53,7 +53,10 @@ class PairReader:
 
     def _frequencies(self, field: Field) -> dict[str, Frequencies]:
         counted = self.counts.filter(slot=field.slot)
-        return {count.name: Frequencies(counted.filter(name=count.name), *self.sampled) for count in field.type.counts}
+        return {
+            count.name: Frequencies(counted.filter(name=count.name), *self.sampled)
+            for count in field.type.counts
+        }
 
 
 def normalised_columns(database: Database, field: Field) -> list[str]:

@@ -1,0 +1,39 @@
+"""Every test has a home of its own worker, and a real private Postgres."""
+
+import os
+import uuid
+
+import pytest
+from hypothesis import settings
+
+from jobs import Job
+from onefold.warehouse.server import private_server
+
+settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    for variable in ("ONEFOLD_DATABASE_URL", "MLFLOW_TRACKING_URI"):
+        os.environ.pop(variable, None)
+    folder = tmp_path_factory.mktemp("home")
+    os.environ["ONEFOLD_HOME"] = str(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def server(home):
+    """Held open, so that each command does not start and stop it."""
+    with private_server() as dsn:
+        yield dsn
+
+
+@pytest.fixture(scope="session")
+def new_job(server, tmp_path_factory):
+    return lambda: Job(tmp_path_factory.mktemp("job"), f"job_{uuid.uuid4().hex[:8]}")
+
+
+@pytest.fixture
+def job(new_job):
+    return new_job()

@@ -40,6 +40,7 @@ class FieldType:
     name: str  # dbt normalises its values in the model `<name>_values`
     parts: Mapping[str, str]  # what a source can supply, the default first, each with the shape of its text
     keys: tuple[str, ...]  # the `<key>_key` columns of that model; the first is null when unreadable
+    shown: tuple[str, ...]  # the columns of that model that a person would want to see
     counts: tuple[Count, ...]
     compare: Callable[["FieldPairs"], Iterable[Evidence]]
     blocking: Blocking | None = None

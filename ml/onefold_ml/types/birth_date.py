@@ -68,6 +68,7 @@ BIRTH_DATE = FieldType(
     "birth_date",
     parts={"value": r"\d.*\d", "year": r"\d\d", "month": ".", "day": r"\d"},
     keys=("known", "date", "year", "decade", "month_day", "day_month", "year_month", "year_day"),
+    shown=("year", "month", "day"),
     counts=(Count("date"), Count("year")),
     compare=compare,
     blocking=Blocking(

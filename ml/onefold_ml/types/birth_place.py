@@ -92,6 +92,7 @@ BIRTH_PLACE = FieldType(
         "country": r"^(\D+|\d{1,5})$",
     },
     keys=("known", "town", "label", "area"),
+    shown=("town", "district", "place", "area"),
     counts=(Count("town"), Count("label"), Count("area")),
     compare=compare,
     blocking=Blocking("town", bits=8, close=(("area", "area"), ("label", "label"))),

@@ -133,6 +133,7 @@ GIVEN_NAMES = FieldType(
     "given_names",
     parts={"value": NAME_SHAPE},
     keys=("first", "second", "third", "name", "sound", "head", "tail"),
+    shown=("name",),
     counts=(Count("first"), FIRST_BY_DECADE, Count("second"), SECOND_BY_DECADE),
     compare=compare,
     blocking=Blocking(

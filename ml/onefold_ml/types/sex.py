@@ -26,4 +26,6 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     )
 
 
-SEX = FieldType("sex", parts={"value": r"^(\D{1,12}|\d)$"}, keys=("sex",), counts=(), compare=compare)
+SEX = FieldType(
+    "sex", parts={"value": r"^(\D{1,12}|\d)$"}, keys=("sex",), shown=("sex",), counts=(), compare=compare
+)

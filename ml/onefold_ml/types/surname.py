@@ -93,6 +93,7 @@ SURNAME = FieldType(
     "surname",
     parts={"value": NAME_SHAPE},
     keys=("name", "sound", "other", "head", "tail"),
+    shown=("name", "other"),
     counts=(Count("name"), BY_AREA),
     compare=compare,
     blocking=Blocking(

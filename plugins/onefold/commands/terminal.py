@@ -37,8 +37,14 @@ def progress() -> Iterator[None]:
         yield
 
 
-def print_table(headers: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+def print_table(headers: Iterable[str], rows: Iterable[Iterable[object]], title: str = "") -> None:
+    table = Table(
+        title=Text(_printable(title)),
+        title_justify="left",
+        box=box.SIMPLE_HEAD,
+        pad_edge=False,
+        show_edge=False,
+    )
     for header in headers:
         table.add_column(Text(header), overflow="fold")
     for row in rows:

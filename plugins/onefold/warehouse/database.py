@@ -68,6 +68,9 @@ class Database:
         rows = self.execute(query, **parts)
         return rows[0][0] if rows else None
 
+    def drop_schemas(self) -> None:
+        self.execute("drop schema if exists {results}, {store}, {work} cascade")
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         with self.connection:

@@ -49,7 +49,8 @@ class Run:
 
     def record(self, stage: str, counts: Counts, seconds: float) -> None:
         self.database.execute(
-            "update {results}.runs set counts = counts || {counts}, seconds = seconds || {seconds} where run_id = {id}",
+            "update {results}.runs set counts = counts || {counts}, seconds = seconds || {seconds}"
+            " where run_id = {id}",
             counts=json.dumps(counts), seconds=json.dumps({stage: round(seconds, 1)}), id=self.run_id,
         )  # fmt: skip
 

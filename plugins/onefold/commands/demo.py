@@ -1,0 +1,67 @@
+"""`onefold demo`."""
+
+import logging
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from onefold.commands.terminal import out, print_table, progress
+from onefold.demo.files import Link, write_sample
+from onefold.machine import state_folder
+from onefold.services.airflow import airflow, environment
+from onefold.warehouse.database import connect
+
+NAME = "onefold_demo"
+QUERY = "select left_id, death_date, score from confirmed_matches order by death_date desc limit 10"
+# One for each way in which the surnames agree.
+EXAMPLES = """
+    select distinct on (agreement ->> 'surname') * from {results}.confirmed_matches
+    order by agreement ->> 'surname' desc, score desc, left_id limit 4
+"""
+
+log = logging.getLogger(__name__)
+
+
+def demo(size: int) -> None:
+    folder = state_folder("demo", "files")
+    with connect(NAME) as database:
+        with progress():
+            log.info("writing %s deaths and as many clients, all invented", f"{size:,}")
+            shutil.rmtree(folder)
+            truth = write_sample(folder, NAME, size)
+            database.drop_schemas()
+            settings = environment(state_folder("demo", "airflow"), [folder / "linkage.yml"])
+            log.info("preparing Airflow")
+            airflow(settings, "db", "migrate")
+            log.info("running the DAG %s", NAME)
+            airflow(settings, "dags", "test", NAME)
+        found = database.execute("select left_id, death_act, decision from {results}.matches")
+        examples = database.execute(EXAMPLES)
+
+    _print_accuracy(
+        truth, {(client, act) for client, act, decision in found if decision == "match"}, len(found)
+    )
+    print_table(
+        ("Client", "Death register", "Died", "Score"),
+        (
+            (_described(row.left_values), _described(row.right_values), row.death_date, f"{row.score:.3f}")
+            for row in examples
+        ),
+    )
+    command = "onefold" if shutil.which("onefold") else str(Path(sys.executable).with_name("onefold"))
+    config = str(folder / "linkage.yml")
+    out.print(f"\nA query to try:\n  {shlex.join([command, 'sql', config, QUERY])}", soft_wrap=True)
+    out.print(f"For your own files, start from a copy of {config}", soft_wrap=True)
+
+
+def _print_accuracy(truth: set[Link], matched: set[Link], published: int) -> None:
+    right = len(matched & truth)
+    out.print(f"\n{len(truth):,} clients have died. {len(matched):,} are matched, {right:,} of them rightly.")
+    out.print(f"Precision {right / max(len(matched), 1):.2%}, recall {right / max(len(truth), 1):.2%}.")
+    out.print(f"Doubtful pairs left for review: {published - len(matched):,}.\n")
+
+
+def _described(values: dict[str, str | None]) -> str:
+    lines = (("surname_2", "surname", "given_names"), ("birth_date", "birth_place_town"))
+    return "\n".join(", ".join(filter(None, map(values.get, keys))) for keys in lines)

@@ -1,0 +1,1 @@
+"""Sample files of invented people, with the truth about them."""

@@ -1,0 +1,1 @@
+"""The programs that onefold starts on this machine."""

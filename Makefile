@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(BIN)/uv --no-python-downloads
+
+.PHONY: install demo test geography constraints
+
+install: .venv/installed
+
+demo: install
+	$(BIN)/onefold demo
+
+# dbt's own tests run inside pytest.
+test: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint dbt_project/models
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+geography: $(BIN)/uv
+	$(UV) run --python $(BIN)/python --script scripts/build_geography.py
+
+# Pins that still fit are kept. To move them all: make constraints UPGRADE=1
+constraints: $(BIN)/uv
+	$(UV) pip compile pyproject.toml --extra dev --universal --python-version 3.11 $(if $(UPGRADE),--upgrade) \
+		--quiet --no-annotate --custom-compile-command 'make constraints' --output-file constraints.txt
+
+# Without bytecode, every import is several times slower.
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
+	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --constraints constraints.txt --editable '.[dev]'
+	@touch $@
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+		|| { echo "onefold needs Python 3.11 or later. Name one with: make PYTHON=python3.12" >&2; exit 1; }
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null \
+		|| { echo "$(PYTHON) cannot make a virtual environment. On Debian or Ubuntu: apt install python3-venv" >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv

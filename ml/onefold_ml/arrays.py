@@ -34,7 +34,7 @@ def glued(text: pl.Series) -> pl.Series:
 
 def shorter_length(left: pl.Series, right: pl.Series) -> Integers:
     lengths = [text.str.len_chars().fill_null(0).to_numpy() for text in (left, right)]
-    return np.asarray(np.minimum(*lengths))
+    return np.asarray(np.minimum(*lengths), np.int32)
 
 
 def one_begins_other(left: pl.Series, right: pl.Series) -> Flags:

@@ -15,6 +15,9 @@ from onefold_ml.model import SAME, Model
 class Scorer:
     model: Model
 
+    def get_raw_model(self) -> Model:
+        return self.model
+
     def predict(self, weights: Any) -> Floats:
         """Each pair's probability if it has no rival, from a table of bits with a column for each aspect."""
         bits = {

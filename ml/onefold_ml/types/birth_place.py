@@ -58,6 +58,7 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
         ("same", ~towns & holds(same_area), area_share),
         ("same name, another area", same_name, town_share),
         ("close spelling", _close(left, right) & ~elsewhere, misspelt),
+        ("close spelling", _is_short_for(left, right) | _is_short_for(right, left), commoner),
         ("nearby", _kilometres(left, right) <= NEARBY_KM, None),
         ("same area", holds(same_area), area_share),
     )
@@ -75,6 +76,11 @@ def _close(left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:
         | (one_begins_other(one, other) & (length >= 4))
         | (share_a_word(*long_words) & holds(left["place"].is_null() | right["place"].is_null()))
     )
+
+
+def _is_short_for(one: pl.DataFrame, other: pl.DataFrame) -> np.ndarray:
+    """ "Vernoux" may mean Vernoux-en-Vivarais, though a commune bears that name, unless an area is given."""
+    return holds(other["name"].str.starts_with(one["name"] + " ") & one["stated_area"].is_null())
 
 
 def _kilometres(left: pl.DataFrame, right: pl.DataFrame) -> Floats:

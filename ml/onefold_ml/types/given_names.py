@@ -5,7 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from onefold_ml.arrays import Flags, edits, glued, holds, one_begins_other, share_a_word, shorter_length
+from onefold_ml.arrays import (
+    Flags,
+    edits,
+    glued,
+    holds,
+    one_begins_other,
+    share_a_word,
+    shorter_length,
+    spread,
+)
 from onefold_ml.comparison import Comparison, Evidence, Level
 from onefold_ml.fields import Blocking, Count, FieldPairs, FieldType
 from onefold_ml.types.names import NAME_SHAPE, swapped
@@ -13,7 +22,7 @@ from onefold_ml.types.names import NAME_SHAPE, swapped
 PRIOR_SHARE = 0.03
 FIRST_BY_DECADE = Count("first", within=("birth_date", "decade"))
 SECOND_BY_DECADE = Count("second", within=("birth_date", "decade"))
-FEMININE_ENDING = "(E|A|LE|LA|NE|TE|INE|INA|ETTE)$"
+ENDINGS = {"": "E A LE LA NE TE INE INA ETTE", "O": "A INA", "E": "A INE ETTE"}  # masculine: feminine
 
 FIRST = Comparison(
     "first name",
@@ -45,26 +54,41 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
         left_names = surnames.left["name"].zip_with(pl.Series(swapped(pairs)), left_names)
     left, right = _split(left_names), _split(pairs.right["name"])
     # JEANPIERRE is JEAN PIERRE, and then neither has later names to compare.
-    run_together = holds(left["first"] == right["first_two"]) | holds(left["first_two"] == right["first"])
-    yield _first_name(pairs, left, right, run_together)
-    yield _later_names(pairs, left["later"], right["later"], run_together)
+    run_together = _runs_together(left, right) | _runs_together(right, left)
+    reordered = _is_reordered(left, right) | _is_reordered(right, left)
+    yield _first_name(pairs, left, right, run_together, reordered)
+    yield _later_names(pairs, left["later"], right["later"], run_together | reordered)
 
 
 def _split(names: pl.Series) -> pl.DataFrame:
     parts = names.str.splitn(" ", 2).struct.rename_fields(["first", "later"]).struct.unnest()
-    return parts.with_columns(first_two=glued(names.str.extract(r"^(\S+ \S+)")))
+    return parts.with_columns(words=names.str.split(" "))
 
 
-def _first_name(pairs: FieldPairs, left: pl.DataFrame, right: pl.DataFrame, run_together: Flags) -> Evidence:
+def _runs_together(one: pl.DataFrame, other: pl.DataFrame) -> Flags:
+    rest = one["first"].str.strip_prefix(other["first"])
+    second, third = (other["words"].list.get(at, null_on_oob=True) for at in (1, 2))
+    return holds((rest != one["first"]) & ((rest == second) | (rest == second + third)))
+
+
+def _is_reordered(one: pl.DataFrame, other: pl.DataFrame) -> Flags:
+    """Several names, all of which the other has too, though not the first one first."""
+    rows = holds(one["later"].is_not_null() & other["later"].is_not_null() & (one["first"] != other["first"]))
+    strays = one["words"].filter(rows).list.set_difference(other["words"].filter(rows))
+    return spread(holds(strays.list.len() == 0), rows)
+
+
+def _first_name(
+    pairs: FieldPairs, left: pl.DataFrame, right: pl.DataFrame, run_together: Flags, reordered: Flags
+) -> Evidence:
     one, other = left["first"], right["first"]
     left_key, right_key = pairs.left["first_key"], pairs.right["first_key"]
     left_share, right_share = (pairs.share(FIRST_BY_DECADE, k, PRIOR_SHARE) for k in (left_key, right_key))
-    misspelt = pairs.frequencies["first"].misspelling(
-        left_key, right_key, np.maximum(left_share, right_share)
-    )
+    commoner = np.maximum(left_share, right_share)
+    misspelt = pairs.frequencies["first"].misspelling(left_key, right_key, commoner)
     distance, length = edits(one, other), shorter_length(one, other)
     cut = one_begins_other(one, other)
-    close = ((distance == 1) & (length >= 3)) | holds(pairs.left["sound_key"] == pairs.right["sound_key"])
+    sounds_alike = holds(pairs.left["sound_key"] == pairs.right["sound_key"])
     left_is_later, right_is_later = (
         _edits_to_a_word(one, right["later"]),
         _edits_to_a_word(other, left["later"]),
@@ -74,15 +98,13 @@ def _first_name(pairs: FieldPairs, left: pl.DataFrame, right: pl.DataFrame, run_
     alone = ((left_is_later == 0) & holds(left["later"].is_null())) | (
         (right_is_later == 0) & holds(right["later"].is_null())
     )
-    reordered = (left_is_later == 0) & ((right_is_later == 0) | holds(right["later"].str.contains(
-        one + " " + left["later"], literal=True
-    )))  # fmt: skip
     return FIRST.grade(
         length > 0,
         ("same", (distance == 0) | run_together, right_share),
         ("masculine and feminine", _masculine_and_feminine(one, other) & ~_same_sex(pairs), None),
         ("one of the later names", alone | reordered, left_share * later_count),
-        ("close spelling", close, misspelt),
+        ("close spelling", sounds_alike, np.minimum(misspelt, commoner)),
+        ("close spelling", (distance == 1) & (length >= 3), misspelt),
         ("initial", cut & (length == 1), None),
         (
             "close to a later name",
@@ -93,7 +115,7 @@ def _first_name(pairs: FieldPairs, left: pl.DataFrame, right: pl.DataFrame, run_
     )
 
 
-def _later_names(pairs: FieldPairs, left: pl.Series, right: pl.Series, run_together: Flags) -> Evidence:
+def _later_names(pairs: FieldPairs, left: pl.Series, right: pl.Series, accounted_for: Flags) -> Evidence:
     second = pairs.share(SECOND_BY_DECADE, pairs.right["second_key"], PRIOR_SHARE)
     third = pairs.share(SECOND_BY_DECADE, pairs.right["third_key"], PRIOR_SHARE)
     share = second * np.where(holds(left.str.contains(" ") & right.str.contains(" ")), third, 1)
@@ -101,7 +123,7 @@ def _later_names(pairs: FieldPairs, left: pl.Series, right: pl.Series, run_toget
     cut = one_begins_other(left, right)
     length = shorter_length(left, right)
     return LATER.grade(
-        (length > 1) & ~run_together,
+        (length > 1) & ~accounted_for,
         ("same", holds(left == right), share),
         ("close spelling", cut | (edits(glued(left), glued(right)) <= np.minimum(length // 4, 2)), share),
         ("some in common", share_a_word(left, right), None),
@@ -109,7 +131,7 @@ def _later_names(pairs: FieldPairs, left: pl.Series, right: pl.Series, run_toget
 
 
 def _edits_to_a_word(name: pl.Series, names: pl.Series) -> np.ndarray:
-    words = names.str.splitn(" ", 5).struct.unnest()
+    words = names.str.splitn(" ", 8).struct.unnest()
     return np.asarray(np.min([edits(name, word) for word in words], axis=0))
 
 
@@ -117,10 +139,9 @@ def _masculine_and_feminine(left: pl.Series, right: pl.Series) -> Flags:
     """Marcel and Marcelle, Mario and Maria: one edit or two apart, and typical of twins."""
     found = np.zeros(len(left), bool)
     for him, her in ((left, right), (right, left)):
-        stem = him.str.strip_suffix("O")
-        found |= holds(
-            her.str.starts_with(stem) & her.str.strip_prefix(stem).str.contains("^" + FEMININE_ENDING)
-        )
+        for masculine, feminine in ENDINGS.items():
+            stem = him.str.strip_suffix(masculine)
+            found |= holds(her.str.starts_with(stem) & her.str.strip_prefix(stem).is_in(feminine.split()))
     return found
 
 

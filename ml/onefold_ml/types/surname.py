@@ -68,9 +68,12 @@ def _rules(
     commoner = np.maximum(share, frequencies.share(left["name_key"], PRIOR_SHARE))
     misspelt = frequencies.misspelling(left["name_key"], right["name_key"], commoner)
     yield "same as another name", distance == 0, share
-    yield "close spelling", ((distance == 1) & (length >= 3)) | sounds_alike, misspelt
+    yield "close spelling", sounds_alike, np.minimum(misspelt, commoner)
+    yield "close spelling", (distance == 1) & (length >= 3), misspelt
     yield "part of a compound", share_a_word(left["core"], right["core"]), commoner
-    yield "similar", ((distance == 2) | one_begins_other(one, other)) & (length >= 5), misspelt
+    # Short names lie close together: each further letter makes it three times rarer to be two edits apart.
+    by_chance = np.maximum(misspelt, 3.0**-length)
+    yield "similar", ((distance == 2) | one_begins_other(one, other)) & (length >= 5), by_chance
 
 
 def _names(alternatives: Sequence[pl.DataFrame]) -> list[pl.DataFrame]:

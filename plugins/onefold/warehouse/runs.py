@@ -89,19 +89,25 @@ def lock(database: Database) -> None:
 
 
 def _begin(database: Database, request: Request) -> int:
-    held = "select 1 from {results}.runs where status = 'running' and leased_until > now() and started_by <> {own}"
     lock(database)
     migrate(database)
-    while database.value(held, own=request.started_by):
+    while database.value(
+        "select 1 from {results}.runs"
+        " where status = 'running' and leased_until > now() and started_by <> {own}",
+        own=request.started_by,
+    ):
         database.execute(f"select pg_advisory_unlock({LOCK})", name=database.name)
         log.info("waiting for a DAG run of %s to finish", database.name)
         time.sleep(2)
         lock(database)
-    return int(database.value(
+    run_id: int = database.value(
         "update {results}.runs set status = 'abandoned' where status = 'running';"
-        "insert into {results}.runs (started_by, month, status) values ({own}, {month}, 'running') returning run_id",
-        own=request.started_by, month=request.month,
-    ))  # fmt: skip
+        "insert into {results}.runs (started_by, month, status) values ({own}, {month}, 'running')"
+        " returning run_id",
+        own=request.started_by,
+        month=request.month,
+    )
+    return run_id
 
 
 def _resume(database: Database, request: Request) -> int:

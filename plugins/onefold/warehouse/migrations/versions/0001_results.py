@@ -61,7 +61,7 @@ def upgrade(results: str, store: str) -> None:
             source text not null,
             name text not null,
             member text not null,
-            path text generated always as (name || case when member = '' then '' else '/' || member end) stored,
+            path text generated always as (name || coalesce('/' || nullif(member, ''), '')) stored,
             fingerprint text not null,
             headers text[] not null,
             profile jsonb not null default '{{}}',

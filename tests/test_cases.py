@@ -1,0 +1,103 @@
+"""Faults that users of linkage tools meet. Each must be right in a file of a few rows, and among thousands."""
+
+import csv
+
+import pytest
+from jobs import CLIENT_COLUMNS, death
+
+from onefold.demo.files import write_sample
+
+DEATHS = {
+    "marcelle": ("VORLANEC*MARCELLE/", 2, "19380412", "29019", "BREST"),
+    "odette": ("TARVOUZEL*ODETTE LUCIE/", 2, "19310217", "21231", "DIJON"),
+    "yvette": ("GRANDISSOL*YVETTE/", 2, "19400822", "78018", "ARGENTEUIL"),
+    "jean": ("MARTIN*JEAN/", 1, "19350314", "44109", "NANTES"),
+    "ahmed": ("ZELKOUMI*AHMED/", 1, "19350000", "93352", "BONE", "ALGERIE"),
+    "abdelkader": ("HOUMANIDI*ABD-EL-KADER/", 1, "19420506", "13055", "MARSEILLE"),
+    "louis": ("PRADOUILLE*LOUIS FRANCK/", 1, "19290930", "07338", "VERNOUX-EN-VIVARAIS"),
+    "jeannine": ("QUESNOVAL*JEANNINE SYLVIE/", 2, "19330719", "29220", "PONT-L'ABBE"),
+    "paul": ("KERDAVOUX*JEAN PAUL/", 1, "19441103", "56260", "VANNES"),
+}
+CLIENTS = [
+    "twin;Vorlanec;;Marcel;;12/04/1938;Brest;;",
+    "birth name second;Brismandier;Tarvouzel;Odette;;17/02/1931;Dijon;;",
+    "birth name first;Tarvouzel;Brismandier;Odette;;17/02/1931;Dijon;;",
+    "both in one cell;Brismandier née Tarvouzel;;Odette;;17/02/1931;Dijon;;",
+    "married name alone;Brismandier;;Odette;;17/02/1931;Dijon;;",
+    "moved in 1968;Grandissol;;Yvette;;22/08/1940;Argenteuil;95;",
+    "names swapped;Yvette;;Grandissol;;22/08/1940;Argenteuil;95;",
+    "good date;Martin;;Jean;;14/03/1935;;;",
+    "bad date;Martin;;Jean;;31/02/19x5;;;",
+    "no date;Martin;;Jean;;;;;",
+    "namesake son;Martin;;Jean;M;02/09/1961;Nantes;44;",
+    "born in Algeria;Zelkoumi;;Ahmed;;31/12/1935;Annaba;;Algérie",
+    "run together;Houmanidi;;Abdelkader;M;06/05/1942;Marseille;;",
+    "reordered;Pradouille;;Franck Louis;M;30/09/1929;Vernoux;;",
+    "sounds alike;Quesnoval;;Janine;F;19/07/1933;Pont l Abbé;;",
+    "compound twin;Kerdavoux;;Jean-Pierre;M;03/11/1944;Vannes;;",
+]
+
+
+@pytest.fixture(scope="module", params=[0, 5000], ids=["alone", "among thousands"])
+def linked(request, new_job, tmp_path_factory):
+    job = new_job()
+    clients = [dict(zip(CLIENT_COLUMNS, line.split(";"), strict=True)) for line in CLIENTS]
+    job.write_deaths([death(*person, act=act[:9]) for act, person in DEATHS.items()], "deces-2023.txt")
+    if request.param:
+        write_sample(job.folder, "unused", request.param, seed=3)
+        with (job.folder / "clients.csv").open() as file:
+            others = list(csv.reader(file, delimiter=";"))[1:]
+        clients += [dict(zip(CLIENT_COLUMNS, row, strict=False)) for row in others]
+    job.write_clients(clients)
+    job.summary = job.run()
+    return job
+
+
+def best(job, client):
+    rows = job.query("select * from scores where left_id = {id} order by score desc", id=client)
+    return rows[0] if rows else None
+
+
+@pytest.mark.parametrize("client", ["twin", "compound twin", "namesake son", "bad date", "no date"])
+def test_someone_who_may_be_alive_is_never_matched(linked, client):
+    assert not linked.query("select from confirmed_matches where left_id = {id}", id=client)
+
+
+@pytest.mark.parametrize(
+    ("client", "act"),
+    {
+        "birth name second": "odette",
+        "birth name first": "odette",
+        "both in one cell": "odette",
+        "moved in 1968": "yvette",
+        "names swapped": "yvette",
+        "run together": "abdelkade",
+        "reordered": "louis",
+        "sounds alike": "jeannine",
+    }.items(),
+)
+def test_one_person_written_in_two_ways_is_matched(linked, client, act):
+    assert (best(linked, client).decision, best(linked, client).death_act) == ("match", act)
+
+
+@pytest.mark.parametrize("client", ["married name alone", "born in Algeria", "good date"])
+def test_thin_evidence_reaches_review_at_least(linked, client):
+    assert best(linked, client).decision in ("match", "review")
+
+
+@pytest.mark.parametrize("client", ["moved in 1968", "born in Algeria"])
+def test_a_place_agrees_across_its_history(linked, client):
+    assert best(linked, client).agreement["birth_place"] == "same"
+
+
+def test_a_partial_date_agrees_on_its_year_and_gains_no_day(linked):
+    pair = best(linked, "born in Algeria")
+    assert pair.weights["birth_date"] > 0
+    assert pair.right_values["birth_date"] == "19350000"
+
+
+def test_a_bad_date_is_counted_and_its_record_kept(linked):
+    kept = linked.query("select record_id from {work}.records where record_id like '% date'")
+    assert len(kept) == 3
+    assert "1 birth_date" in linked.summary
+    assert not linked.query("select from rejects")

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from measuring import Measured, measured, onefold
+from benchmarks.measuring import Measured, measured, onefold
 
 
 def main() -> None:

@@ -23,7 +23,7 @@ def monthly(path: Path) -> DAG:
         params={"accept": Param(None, "Why this run may go on past failed checks.", type=["null", "string"])},
         tags=["onefold"],
     ) as dag:
-        chain(*(task(run_stage, task_id=stage)(path, stage) for stage in STAGES))
+        chain(*(task(task_id=stage)(run_stage)(path, stage) for stage in STAGES))
     return dag
 
 

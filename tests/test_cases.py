@@ -1,10 +1,10 @@
-"""Faults that users of linkage tools meet. Each must be right in a file of a few rows, and among thousands."""
+"""Faults that users of linkage tools meet. Each must be right in a tiny file and among thousands."""
 
 import csv
 
 import pytest
-from jobs import CLIENT_COLUMNS, death
 
+from jobs import CLIENT_COLUMNS, death
 from onefold.demo.files import write_sample
 
 DEATHS = {

@@ -37,8 +37,12 @@ def shorter_length(left: pl.Series, right: pl.Series) -> Integers:
     return np.asarray(np.minimum(*lengths), np.int32)
 
 
+def begins_with(text: pl.Series, start: pl.Series) -> Flags:
+    return holds(text.str.starts_with(pl.lit(start)))
+
+
 def one_begins_other(left: pl.Series, right: pl.Series) -> Flags:
-    return holds(left.str.starts_with(right) | right.str.starts_with(left))
+    return begins_with(left, right) | begins_with(right, left)
 
 
 def share_a_word(left: pl.Series, right: pl.Series) -> Flags:

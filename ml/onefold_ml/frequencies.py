@@ -35,15 +35,15 @@ class Frequencies:
         return left.astype(float), total.astype(float)
 
     def _less_own_pair(self, total: Floats) -> Floats:
-        return np.maximum(total - self.left_sampled - self.right_sampled, 0)
+        return np.asarray(np.maximum(total - self.left_sampled - self.right_sampled, 0))
 
     def share(self, value: pl.Series, prior: float | Floats) -> Floats:
         """The chance that a left record has this value, not counting the pair in hand."""
         left, total = self._find(pl.DataFrame({"value": value}))
-        pooled = (self._less_own_pair(total) + 1) / (self.counts["total_count"].sum() + 1 / prior)
+        pooled = (self._less_own_pair(total) + 1) / (int(self.counts["total_count"].sum()) + 1 / prior)
         return _shrink(
             np.maximum(left - self.left_sampled, 0),
-            self.counts["left_count"].sum(),
+            int(self.counts["left_count"].sum()),
             pooled,
             LEFT_SIDE_SIGHTINGS,
         )

@@ -5,7 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from onefold_ml.arrays import Floats, edits, glued, holds, one_begins_other, share_a_word, shorter_length
+from onefold_ml.arrays import (
+    Flags,
+    Floats,
+    begins_with,
+    edits,
+    glued,
+    holds,
+    one_begins_other,
+    share_a_word,
+    shorter_length,
+)
 from onefold_ml.comparison import Comparison, Evidence, Level
 from onefold_ml.fields import Blocking, Count, FieldPairs, FieldType
 
@@ -78,9 +88,9 @@ def _close(left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:
     )
 
 
-def _is_short_for(one: pl.DataFrame, other: pl.DataFrame) -> np.ndarray:
-    """ "Vernoux" may mean Vernoux-en-Vivarais, though a commune bears that name, unless an area is given."""
-    return holds(other["name"].str.starts_with(one["name"] + " ") & one["stated_area"].is_null())
+def _is_short_for(one: pl.DataFrame, other: pl.DataFrame) -> Flags:
+    """Vernoux may mean Vernoux-en-Vivarais, though a commune bears that name, unless an area is given."""
+    return begins_with(other["name"], one["name"] + " ") & holds(one["stated_area"].is_null())
 
 
 def _kilometres(left: pl.DataFrame, right: pl.DataFrame) -> Floats:

@@ -7,6 +7,7 @@ import polars as pl
 
 from onefold_ml.arrays import (
     Flags,
+    begins_with,
     edits,
     glued,
     holds,
@@ -141,7 +142,7 @@ def _masculine_and_feminine(left: pl.Series, right: pl.Series) -> Flags:
     for him, her in ((left, right), (right, left)):
         for masculine, feminine in ENDINGS.items():
             stem = him.str.strip_suffix(masculine)
-            found |= holds(her.str.starts_with(stem) & her.str.strip_prefix(stem).is_in(feminine.split()))
+            found |= begins_with(her, stem) & holds(her.str.strip_prefix(stem).is_in(feminine.split()))
     return found
 
 

@@ -51,7 +51,9 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
         for level, condition, chance in _rules(pairs, left.filter(open_), right.filter(open_), share[open_]):
             rules.append((level, spread(condition, open_), spread(chance, open_)))
     order = [level.name for level in COMPARISON.levels]
-    counts = [sum(holds(name["glued"].is_not_null()) for name in side) for side in (lefts, rights)]
+    counts = [
+        np.sum([holds(name["glued"].is_not_null()) for name in side], axis=0) for side in (lefts, rights)
+    ]
     yield COMPARISON.grade(
         np.minimum(*counts) > 0,
         *sorted(rules, key=lambda rule: order.index(rule[0])),

@@ -1,4 +1,4 @@
-"""`onefold preview`: the first rows go through the real load and the real dbt models, in schemas of their own."""
+"""`onefold preview`: the first rows go through the real load and dbt models, in schemas of their own."""
 
 from collections.abc import Iterator
 from dataclasses import replace

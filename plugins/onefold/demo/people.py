@@ -11,10 +11,10 @@ import polars as pl
 GIVEN_NAMES = {
     "M": """Jean Pierre Michel André René Louis Jacques Roger Marcel Robert Claude Bernard Henri Georges Paul
         Daniel Maurice Joseph Raymond François Gérard Guy Lucien Alain Albert Charles Fernand Gilbert Serge
-        Yves Émile Christian Gaston Léon Antoine Eugène Roland Gabriel Edmond Victor Armand Étienne""".split(),
+        Yves Émile Christian Gaston Léon Antoine Eugène Roland Gabriel Edmond Victor Armand Étienne""",
     "F": """Marie Jeanne Monique Jacqueline Simone Yvonne Madeleine Suzanne Denise Marguerite Odette Paulette
         Marcelle Germaine Thérèse Renée Yvette Françoise Lucienne Colette Andrée Nicole Hélène Louise Ginette
-        Georgette Christiane Raymonde Alice Micheline Berthe Irène Solange Cécile Huguette Agnès""".split(),
+        Georgette Christiane Raymonde Alice Micheline Berthe Irène Solange Cécile Huguette Agnès""",
 }
 SURNAME_PIECES = (
     "Bar Bel Bou Bris Car Chau Cor Del Dur Fau Four Gal Gir Gran Jou Lan Mar Mon Per Pou Ren Rou Tar Val Ver",
@@ -52,7 +52,7 @@ class Population:
         return Person(self.surname(), self._given_names(sex), sex, born, *commune)
 
     def surname(self) -> str:
-        return "".join(self._skewed(pieces.split()) for pieces in SURNAME_PIECES)
+        return "".join(self._skewed(pieces) for pieces in SURNAME_PIECES)
 
     def relative(self, of: Person) -> Person:
         """A sibling, a twin or a namesake child: the living who are most easily taken for the dead."""
@@ -68,5 +68,6 @@ class Population:
     def _given_names(self, sex: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self._skewed(GIVEN_NAMES[sex]) for _ in range(self.random.randint(1, 3))))
 
-    def _skewed(self, choices: list[str]) -> str:
+    def _skewed(self, words: str) -> str:
+        choices = words.split()
         return choices[int(len(choices) * self.random.random() ** 1.6)]

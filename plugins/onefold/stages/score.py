@@ -3,6 +3,7 @@
 import logging
 import math
 
+import numpy as np
 import polars as pl
 
 from onefold.config.layout import fields_of, sides_of
@@ -68,7 +69,7 @@ def _scored(
     weights, agreement = {}, {}
     for name, field in fields.items():
         keys = [key for key in findings if key[0] == field.slot]
-        weights[name] = pl.Series(sum(bits[key] for key in keys)).filter(kept).round(2)
+        weights[name] = pl.Series(np.sum([bits[key] for key in keys], axis=0)).filter(kept).round(2)
         for number, key in enumerate(keys):
             agreement[f"{name}: {key[1]}" if number else name] = findings[key].level_names().filter(kept)
     return pairs.hstack(decided).filter(kept).with_columns(

@@ -9,7 +9,7 @@ def weights_chart(weights: dict[str, dict[str, float]]) -> Figure:
     """`weights` gives, for each comparison, the bits of each of its levels."""
     figure = Figure(figsize=(8, 0.9 + 0.25 * sum(len(levels) + 1 for levels in weights.values())))
     axes = figure.add_axes((0.36, 0.06, 0.6, 0.89))
-    row, rows, labels = 0, [], []
+    row, rows, labels = 0, list[int](), list[str]()
     for comparison, levels in weights.items():
         axes.text(
             -0.58,

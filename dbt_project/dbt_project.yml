@@ -2,7 +2,7 @@ name: onefold
 profile: onefold
 config-version: 2
 
-# The variables `fields`, `signatures`, `counts` and `sides` are derived from a configuration:
+# The variables `fields`, `signatures` and `counts` are derived from a configuration:
 # run dbt through `onefold dbt CONFIG ...`.
 
 flags:
@@ -14,3 +14,15 @@ models:
     # Work tables can be rebuilt, so they skip the write-ahead log.
     +unlogged: true
     +post-hook: "{{ gather_statistics() }}"
+    # A type's models exist only if a field has that type, so that `dbt test` and the docs match the run.
+    normalise:
+      surname:
+        +enabled: "{{ ('surname' in var('fields') | map(attribute='type')) | as_bool }}"
+      given_names:
+        +enabled: "{{ ('given_names' in var('fields') | map(attribute='type')) | as_bool }}"
+      sex:
+        +enabled: "{{ ('sex' in var('fields') | map(attribute='type')) | as_bool }}"
+      birth_date:
+        +enabled: "{{ ('birth_date' in var('fields') | map(attribute='type')) | as_bool }}"
+      birth_place:
+        +enabled: "{{ ('birth_place' in var('fields') | map(attribute='type')) | as_bool }}"

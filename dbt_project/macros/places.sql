@@ -7,10 +7,22 @@
 {%- endmacro %}
 
 
+{# A district's number from its Roman numeral, such as XIV or XIVE. Null for any other word. #}
+{% macro roman_number(word) -%}
+    {%- set units = ['', 'I', 'II', 'III', 'IV', 'V', 'VI', 'VII', 'VIII', 'IX'] -%}
+    case {{ replace_matches(word, '(?:E|ER|EME)$', '') }}
+        {%- for number in range(1, 21) %}
+        when '{{ 'X' * (number // 10) ~ units[number % 10] }}' then '{{ number }}'
+        {%- endfor %}
+    end
+{%- endmacro %}
+
+
 {# The department of a commune code or postcode. Corsica is one, as it was before 1976. #}
 {% macro department_of(code) -%}
     case
         when left({{ code }}, 2) in ('2A', '2B') then '20'
+        when {{ code }} in ('97', '98') then null {#- overseas, without saying where #}
         when left({{ code }}, 2) in ('97', '98') then left({{ code }}, 3)
         when left({{ code }}, 2) not in ('', '00', '99') then left({{ code }}, 2)
     end

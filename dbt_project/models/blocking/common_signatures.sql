@@ -12,12 +12,13 @@
             {{ signature('l', rule.left) }} as signature,
             count(*) / min(l.fraction) as records
         from {{ ref('left_sample') }} as l
-        group by 1
+        group by signature
         having count(*) / min(l.fraction) > {{ most_on_the_smaller_side }}
         {{ computed_once() }}
     ) as frequent
     inner join {{ ref('right_sample') }} as r on frequent.signature = {{ signature('r', rule.right) }}
     group by frequent.signature, frequent.records
-    having sum(1 / r.fraction) > greatest({{ most_on_the_smaller_side }}, {{ most_records }} - frequent.records)
+    having
+        sum(1 / r.fraction) > greatest({{ most_on_the_smaller_side }}, {{ most_records }} - frequent.records)
     {{ 'union all' if not loop.last }}
 {% endfor %}

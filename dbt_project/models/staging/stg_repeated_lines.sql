@@ -21,9 +21,10 @@ lines as (
             name_mark,
             birth_mark
         from {{ source('store', side ~ '_lines') }}
-        where {{ long_hash('record_id') }} in (
-            select hashes.id_hash from {{ side }}_repeated_hashes as hashes
-        )
+        where
+            {{ long_hash('record_id') }} in (
+                select repeated.id_hash from {{ side }}_repeated_hashes as repeated
+            )
         {{ 'union all' if not loop.last }}
     {% endfor %}
 ),

@@ -26,7 +26,10 @@ written as (
 worded as (
     select
         *,
-        {{ replace_matches(words('written'), 'T[0-9].*|(?<=[0-9])(?:ER|ST|ND|RD|TH)', '') }} as text
+        case
+            when {{ matches('written', '^[0-9]+(?:-[0-9]+)*$') }} then replace(written, '-', ' ')
+            else {{ date_words('written') }}
+        end as text
     from written
     {{ computed_once() }}
 ),
@@ -38,12 +41,12 @@ spaced as (
         case
             when {{ matches('text', '^[0-9]{3,4}(?:18|19|20)[0-9]{2}(?: |$)') }}
                 then {{ replace_matches('text', '^([0-9]{1,2})([0-9]{2})([0-9]{4})(?= |$)', '\\1 \\2 \\3') }}
-            when {{ matches('text', '^[0-9]{8}(?: |$)') }}
+            when {{ matches('text', '^[0-9]{8}(?:[0-9]{6})?(?: |$)') }}
                 then concat_ws(' ', left(text, 4), substr(text, 5, 2), substr(text, 7, 2))
             else text
         end as pieces
     from worded
-    where not {{ stands_for_unknown('text') }} and text not in ('NULL', 'NA')
+    where not {{ stands_for_unknown('text') }} and text not in ('NULL', 'NA', 'NAN', 'NAT', 'NONE')
     {{ computed_once() }}
 ),
 

@@ -4,10 +4,11 @@ given as (
     {{ distinct_values('sex', ['value']) }}
 ),
 
+-- A code may have been padded (02) or exported as a float (2.0).
 worded as (
     select
         given_value,
-        {{ words('given_value') }} as text
+        {{ words(replace_matches('given_value', '^0(?=[0-9])|[.,]0$', '')) }} as text
     from given
 ),
 
@@ -18,7 +19,7 @@ recognised as (
             when text in ('1', 'M', 'H', 'MALE', 'MAN', 'MASCULIN', 'HOMME', 'MR', 'MONSIEUR') then 'M'
             when
                 text in ('2', 'F', 'FEMALE', 'WOMAN', 'FEMININ', 'FEMME')
-                or text in ('MME', 'MADAME', 'MLLE', 'MADEMOISELLE', 'MRS', 'MS', 'MISS')
+                or text in ('MME', 'MADAME', 'MLLE', 'MELLE', 'MADEMOISELLE', 'MRS', 'MS', 'MISS')
                 then 'F'
         end as sex
     from worded

@@ -17,7 +17,6 @@ untitled as (
         given_value,
         {{ without_title('text') }} as name
     from worded
-    where not {{ stands_for_unknown('text') }}
     {{ computed_once() }}
 ),
 
@@ -26,6 +25,7 @@ split as (
         *,
         split_part(name, ' ', 1) as first_name
     from untitled
+    where not {{ stands_for_unknown('name') }}
 ),
 
 -- There are far fewer first names than lists of names.

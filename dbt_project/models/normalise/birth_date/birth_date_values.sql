@@ -1,4 +1,13 @@
 {%- set given = 'given_value, given_year, given_month, given_day, given_order' -%}
+{%- set small_keys = {
+    'known': 'coalesce(short_year, month, day)',
+    'year': 'short_year',
+    'decade': 'year / 10',
+    'month_day': 'month * 100 + day',
+    'day_month': 'day * 100 + month',
+    'year_month': 'short_year * 100 + month',
+    'year_day': 'short_year * 100 + day',
+} -%}
 
 with
 
@@ -61,16 +70,8 @@ select
     day,
     cast(row_number() over () as integer) as value_id,
     make_date(year, month, day) - make_date(1800, 1, 1) as day_number,
-    short_year * 10000 + month * 100 + day as date_key,
-    {% for key, number in {
-        'known': 'coalesce(short_year, month, day)',
-        'year': 'short_year',
-        'decade': 'year / 10',
-        'month_day': 'month * 100 + day',
-        'day_month': 'day * 100 + month',
-        'year_month': 'short_year * 100 + month',
-        'year_day': 'short_year * 100 + day',
-    }.items() %}
-        cast({{ number }} as smallint) as {{ key }}_key{{ ',' if not loop.last }}
+    {% for key, number in small_keys.items() %}
+        cast({{ number }} as smallint) as {{ key }}_key,
     {% endfor %}
+    short_year * 10000 + month * 100 + day as date_key
 from kept

@@ -55,14 +55,21 @@ known_in_department as (
     where remoteness < 6 and area in (select unknown.scope from unknown_in_department as unknown)
 ),
 
+typed_variants as (
+    {{ misspellings('unknown_in_department', ['spelling', 'scope']) }}
+),
+
+known_variants as (
+    {{ misspellings('known_in_department', ['place', 'area']) }}
+),
+
 misspelt as (
     select
         typed.spelling,
         typed.scope,
         min(known.place) as place
-    from ({{ misspellings('unknown_in_department', ['spelling', 'scope']) }}) as typed
-    inner join ({{ misspellings('known_in_department', ['place', 'area']) }}) as known
-        on typed.variant = known.variant and typed.scope = known.area
+    from typed_variants as typed
+    inner join known_variants as known on typed.variant = known.variant and typed.scope = known.area
     group by typed.spelling, typed.scope
     having min(known.place) = max(known.place)
 )

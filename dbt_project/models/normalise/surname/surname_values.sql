@@ -1,4 +1,4 @@
-{%- set married = ' (?:EPOUSE|EPSE|EP|VEUVE|VVE|DIVORCEE|DIV|USAGE|DITE?) ' -%}
+{%- set married = ' (?:EPOUSE|EPSE|EP|VEUVE|VVE|DIVORCEE|DIV|(?:NOM D )?USAGE|DITE?) ' -%}
 {%- set particles = [
     'D', 'DA', 'DE', 'DEL', 'DELLA', 'DES', 'DI', 'DO', 'DOS', 'DU', 'L', 'LA', 'LE', 'LES', 'ST', 'SAINT',
     'AIT', 'AL', 'BEN', 'EL', 'OULD', 'DEN', 'DER', 'VAN', 'VON', 'MAC', 'MC', 'O', 'ET', 'Y',
@@ -13,7 +13,11 @@ given as (
 worded as (
     select
         given_value,
-        {{ words('given_value') }} as text
+        -- "M." is a title only with its full stop: M BAREK is a surname.
+        case
+            when given_value like 'M. %' then {{ words('substr(given_value, 4)') }}
+            else {{ words('given_value') }}
+        end as text
     from given
     {{ computed_once() }}
 ),
@@ -29,19 +33,29 @@ marked as (
             )
         end as text
     from worded
-    where not {{ stands_for_unknown('text') }}
     {{ computed_once() }}
 ),
 
 split as (
     select
         given_value,
-        nullif(trim(split_part(split_part(text, '>', -1), '<', 1)), '') as name,
+        trim(split_part(split_part(text, '>', -1), '<', 1)) as name,
         coalesce(
             nullif(split_part(replace(text, '>', '<<<'), '<', 2), ''),
             case when strpos(text, '>') > 0 then nullif(trim(split_part(text, '>', 1)), '') end
         ) as other
     from marked
+    {{ computed_once() }}
+),
+
+-- In "Veuve Martin" and "X épouse Martin", the married name is the only one.
+named as (
+    select
+        given_value,
+        case when {{ stands_for_unknown('name') }} then other else name end as name,
+        case when not {{ stands_for_unknown('name') }} then other end as other
+    from split
+    where other is not null or not {{ stands_for_unknown('name') }}
     {{ computed_once() }}
 )
 
@@ -58,4 +72,4 @@ select
     {{ hash_key(glued('other')) }} as other_key,
     {{ hash_key(sound('name')) }} as sound_key,
     {{ end_keys('name') }}
-from split
+from named

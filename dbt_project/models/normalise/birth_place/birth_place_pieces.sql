@@ -1,7 +1,15 @@
+{%- set city = '(?:PARIS|LYON|MARSEILLE)' -%}
+{%- set district = '^' ~ city ~ ' ?(?:75[01]|690|130)?([0-2]?[0-9])(?![0-9])' -%}
+{%- set from_a_number_on = '(?:^| )(?:[0-9]|CEDEX).*' -%}
+
 with
 
 given as (
     {{ distinct_values('birth_place', ['town', 'code', 'postcode', 'department', 'country']) }}
+),
+
+area_names as (
+    select * from {{ ref('area_names') }}
 ),
 
 towns as (
@@ -9,62 +17,84 @@ towns as (
         given_town,
         {{ words("split_part(given_town, '(', 1)") }} as text,
         case
-            when {{ matches('given_town', '[0-9]') }} then {{ words('given_town') }}
-        end as numbered_text
+            when strpos(given_town, '(') > 0 then {{ glued(words("split_part(given_town, '(', 2)")) }}
+        end as aside,
+        {{ matches('given_town', '[0-9]') }} as has_digit
     from (select distinct given.given_town from given) as distinct_towns
     {{ computed_once() }}
 ),
 
--- A number after Paris, Lyon or Marseille is a district. After another town, it is the department.
-town_pieces as (
+-- Most towns have no number, and skip what follows. A postcode that leads is moved to the end.
+numbered as (
     select
         given_town,
+        text,
+        aside,
         case
-            when {{ stands_for_unknown('text') }} or text in ('NULL', 'NA') then null
-            else nullif({{ town_name(replace_matches('text', '^[0-9]{5} |(?:^| )(?:[0-9]|CEDEX).*', '')) }}, '')
-        end as name,
-        cast(
-            {{ first_group('numbered_text', '^(?:PARIS|LYON|MARSEILLE) (?:750|690|130)?([0-2]?[0-9])(?![0-9])') }}
-            as integer
-        ) as district,
-        case
-            when not {{ matches('numbered_text', '^(?:PARIS|LYON|MARSEILLE) ') }}
-                then {{ first_group('numbered_text', ' ([0-9][0-9AB](?:[0-9]|[0-9]{3})?)$') }}
-        end as department
+            when has_digit
+                then {{ replace_matches(words('given_town'), '^([0-9]{5}) (.*)', '\\2 \\1') }}
+            when split_part(text, ' ', 1) in ('PARIS', 'LYON', 'MARSEILLE')
+                then split_part(text, ' ', 1) || ' ' || {{ roman_number("split_part(text, ' ', 2)") }}
+        end as numbered_text
     from towns
     {{ computed_once() }}
 ),
 
-area_spellings as (
+-- A number after Paris, Lyon or Marseille is a district. After another town, it is the department.
+town_numbers as (
     select
-        area,
-        kind,
-        {{ glued(words('name')) }} as spelling
-    from {{ source('store', 'areas') }}
+        given_town,
+        aside,
+        case
+            when {{ stands_for_unknown('text') }} or text in ('NULL', 'NA') then null
+            when numbered_text is null and strpos(text, 'CEDEX') = 0 then text
+            else coalesce(
+                {{ first_group('numbered_text', '^(' ~ city ~ ') ?[0-9]') }},
+                {{ replace_matches(replace_matches('text', '^[0-9]{5} ', ''), from_a_number_on, '') }}
+            )
+        end as text,
+        case
+            when upper(given_town) not like 'MARSEILLE%(13)'
+                then {{ first_group('numbered_text', district) }}
+        end as district,
+        case
+            when not {{ matches('numbered_text', '^' ~ city ~ ' ?[0-9]') }}
+                then {{ first_group('numbered_text', ' ([0-9][0-9AB](?:[0-9]|[0-9]{3})?)$') }}
+        end as department
+    from numbered
+    {{ computed_once() }}
 ),
 
--- A name that a country bears today outranks the same name in the past.
-area_names as (
+-- Brackets after a town may name its department or its country.
+town_pieces as (
     select
-        spelling,
-        replace(kind, 'former ', '') as kind,
-        coalesce(min(case when kind != 'former country' then area end), min(area)) as area
-    from area_spellings
-    where spelling != ''
-    group by 1, 2
+        town_numbers.given_town,
+        nullif({{ town_name('town_numbers.text') }}, '') as name,
+        cast(town_numbers.district as integer) as district,
+        coalesce(town_numbers.department, departments.area) as department,
+        case when departments.area is null then nullif(countries.area, 'FR') end as country
+    from town_numbers
+    left join area_names as departments
+        on town_numbers.aside = departments.spelling and departments.kind = 'department'
+    left join area_names as countries
+        on
+            town_numbers.aside = countries.spelling
+            and countries.kind = 'country'
+            -- By name only: "Rochelle (La)" is not in Laos.
+            and length(countries.spelling) > 3 and countries.spelling >= 'A'
+    {{ computed_once() }}
 ),
 
--- A spreadsheet drops the leading zero of a code.
+-- A spreadsheet drops the leading zero of a code, and a column of floats adds ".0".
 coded as (
     select
         *,
         {% for part in ['code', 'postcode'] %}
-            case
-                when length(given_{{ part }}) = 4 then '0' || given_{{ part }}
-                else nullif(upper(given_{{ part }}), '')
-            end as {{ part }},
+            {% set code = "split_part(given_" ~ part ~ ", '.', 1)" %}
+            case when length({{ code }}) = 4 then '0' || {{ code }} else nullif(upper({{ code }}), '') end
+                as {{ part }},
         {% endfor %}
-        {{ glued(words('given_department')) }} as department,
+        {{ glued(words("replace(given_department, '.0', '')")) }} as department,
         {{ glued(words('given_country')) }} as country
     from given
     {{ computed_once() }}
@@ -81,6 +111,7 @@ located as (
                 when coded.code in ('91352', '92352', '93352', '94352') then '99352'
                 when coded.code like '99___' and coded.code not in ('99100', '99990', '99999', '99000')
                     then coalesce(country_codes.area, coded.code)
+                when coded.code is null and coded.department in ('', '99') then town_pieces.country
             end
         ) as country_area,
         coalesce(
@@ -90,6 +121,8 @@ located as (
                 when {{ matches('coded.department', '^[0-9](?![0-9AB])') }} then '0' || coded.department
                 when {{ matches('coded.department', '^0[0-9]{2}$') }} then substr(coded.department, 2)
                 when {{ matches('coded.department', '^[0-9]') }} then coded.department
+                when coded.given_department like '%)'
+                    then {{ first_group('coded.department', '[A-Z]([0-9][0-9AB][0-9]?)$') }}
             end,
             case when {{ matches('coded.postcode', '^[0-9]{5}$') }} then coded.postcode end,
             town_pieces.department
@@ -98,7 +131,8 @@ located as (
     from coded
     left join town_pieces on coded.given_town = town_pieces.given_town
     left join area_names as countries on coded.country = countries.spelling and countries.kind = 'country'
-    left join area_names as country_codes on coded.code = country_codes.spelling and country_codes.kind = 'country'
+    left join area_names as country_codes
+        on coded.code = country_codes.spelling and country_codes.kind = 'country'
     left join area_names as departments
         on coded.department = departments.spelling and departments.kind = 'department'
     {{ computed_once() }}
@@ -133,6 +167,7 @@ select
     case
         when country_area is not null then country_area like '99%'
         when french_code like '99%' then true
-        when says_france or {{ department_of('french_code') }} is not null then false
+        when says_france or french_code in ('97', '98') then false
+        when {{ department_of('french_code') }} is not null then false
     end as is_abroad
 from located

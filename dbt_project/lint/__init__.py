@@ -1,0 +1,23 @@
+"""What dbt gives the models, so that sqlfluff can render them without a database."""
+
+from pathlib import Path
+from types import SimpleNamespace
+
+from jinja2 import Template
+
+from onefold.config import Config
+from onefold.warehouse.dbt import variables
+from onefold_ml.types import TYPES
+
+_config = Config.model_validate(
+    {
+        "name": "lint",
+        "link": ["clients", "deaths"],
+        "fields": {name: name for name in TYPES},
+        "sources": {"clients": {"files": "clients.csv"}, "deaths": {"files": "deaths.csv"}},
+    }
+)
+_dialect = Template((Path(__file__).parents[1] / "macros" / "dialect.sql").read_text()).module
+
+var = variables(_config).__getitem__
+adapter = SimpleNamespace(dispatch=lambda name, _package: getattr(_dialect, f"postgres__{name}"))

@@ -1,0 +1,47 @@
+models:
+  - name: left_keys
+    description: >
+      One row per left record, as integers: the `value_id` of each normalised value, and a column
+      `<field>__<key>` for each key that blocking joins on.
+    columns:
+      - name: line_key
+        data_tests: [unique]
+      - name: draw
+        description: A number from 0 to 1, hashed from the record's id, by which samples are drawn.
+
+  - name: right_keys
+    description: One row per right record, laid out as `left_keys`.
+    columns:
+      - name: line_key
+        data_tests: [unique]
+
+  - name: left_sample
+    description: >
+      One row per sampled row of `left_keys`: all up to 100,000 records, then about that many, and never
+      fewer than an eighth.
+    columns:
+      - name: fraction
+        description: The share of records that was drawn.
+
+  - name: right_sample
+    description: One row per sampled row of `right_keys`, drawn as in `left_sample`.
+
+  - name: common_signatures
+    description: >
+      One row per blocking rule and signature that is too common on both sides to join on. A signature is
+      the keys of a rule, as one number.
+    columns:
+      - name: rule
+        description: The rule's position in the variable `signatures`, from 1.
+      - name: left_records
+        description: Estimated from the sample, like `right_records`.
+
+  - name: candidate_pairs
+    description: >
+      One row per pair of a left and a right record that a blocking rule proposes, with the `value_id` of
+      each of their values. Only these pairs are scored.
+    data_tests:
+      - unique_together:
+          name: no_pair_twice
+          arguments:
+            columns: [left_line, right_line]

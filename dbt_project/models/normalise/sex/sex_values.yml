@@ -1,0 +1,39 @@
+models:
+  - name: sex_values
+    description: >
+      One row per distinct way that either source writes a sex. A value that stands for unknown has no row.
+    columns:
+      - name: given_value
+        description: The value as the file has it, after the column's `map`.
+        data_tests: [unique]
+      - name: sex
+        description: M or F. Null where the value is unreadable, which the run counts.
+        data_tests:
+          - accepted_values:
+              arguments:
+                values: [M, F]
+
+unit_tests:
+  - name: sex_is_read_from_codes_words_and_titles
+    model: sex_values
+    given: []
+    overrides:
+      macros:
+        distinct_values: >
+          select unnest(array[
+            '1', '2', '02', '1.0', 'h', 'Féminin', 'M.', 'Melle', 'autre', '10', '', '0', '?', 'N/A'
+          ]) as given_value
+    expect:
+      format: csv
+      rows: |
+        given_value,sex
+        1,M
+        2,F
+        02,F
+        1.0,M
+        h,M
+        Féminin,F
+        M.,M
+        Melle,F
+        autre,
+        10,

@@ -1,5 +1,6 @@
 """Add INSEE's Code officiel géographique to the packaged tables. Its files are known by their headers."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -49,10 +50,10 @@ def with_official_files(packaged: Tables, folder: Path) -> Tables:
     codes = successors
     for _ in range(LONGEST_CHAIN):
         codes = codes.with_columns(pl.col("place").replace(successors["code"], successors["place"]))
+    retired = codes.filter(pl.col("code") != pl.col("place"))
     names = pl.concat([
         packaged["place_names"].select(code="place", name="name"),
-        packaged["places"].join(codes.filter(pl.col("code") != pl.col("place")), left_on="place", right_on="code")
-        .select(code="place", name="name"),
+        packaged["places"].select(code="place", name="name").join(retired, on="code", how="semi"),
         communes.filter(pl.col("TYPECOM") != "ARM").select(code="COM", name="LIBELLE"),
         history.select(code="COM", name="LIBELLE"),
         moves.select(code="COM_AV", name="LIBELLE_AV"),
@@ -85,9 +86,9 @@ def _read(folder: Path) -> Iterator[tuple[str, pl.DataFrame]]:
     for path in sorted(path for path in folder.glob("*") if path.suffix.lower() in (".csv", ".gz", ".zip")):
         for member in members(path):
             with open_text(path, member) as text:
-                header = text.readline().upper()
+                header = set(re.findall(r"\w+", text.readline().upper()))
                 for kind, headers in KINDS.items():
-                    if all(name in header for name in headers):
+                    if header.issuperset(headers):
                         text.seek(0)
                         yield kind, pl.concat(batch.rows for batch in delimited.read(text, headers))
                         break

@@ -1,29 +1,48 @@
 """Months, written YYYY-MM so that they sort as text."""
 
 import re
+import unicodedata
 from pathlib import PurePath
 
 from onefold.errors import OnefoldError
 
 MONTH = "0[1-9]|1[0-2]"
-PERIOD = re.compile(
-    rf"""(?<!\d)(?:
-        (?P<month_first>{MONTH})[-_.](?P<its_year>(?:19|20)\d\d)
-      | (?P<year>(?:19|20)\d\d)(?:
-            [-_. ]?(?:m(?P<marked>0?[1-9]|1[0-2])|(?P<month>{MONTH}))(?:[-_.]?[0-3]\d(?:[-_t]?\d{{4,6}})?)?
-          | [-_. ]?[tq](?P<quarter>[1-4])
-        )?
-    )(?!\d)""",
-    re.IGNORECASE | re.VERBOSE,
-)
+YEAR = r"(?P<year>(?:19|20)\d\d)"
+GAP = "[-_. ]"
+NAMES = (
+    "jan|janv|janvier|january", "fev|fevr|fevrier|feb|february", "mar|mars|march", "avr|avril|apr|april",
+    "mai|may", "juin|jun|june", "juil|juillet|jul|july", "aou|aout|aug|august",
+    "sep|sept|septembre|september", "oct|octobre|october", "nov|novembre|november", "dec|decembre|december",
+)  # fmt: skip
+NUMBERS = {name: number for number, names in enumerate(NAMES, 1) for name in names.split("|")}
+NAME = rf"(?<![a-z])(?P<month>{'|'.join(NUMBERS)})(?![a-z])"
+QUARTER = "[tq](?P<quarter>[1-4])"
+# The first of these that a name holds is its period.
+PERIODS = [
+    re.compile(rf"(?<!\d){period}(?!\d)")
+    for period in (
+        rf"(?<!\d{GAP})[0-3]\d{GAP}(?P<month>{MONTH}){GAP}{YEAR}",
+        rf"{YEAR}{GAP}?(?P<month>{MONTH})(?:{GAP}?[0-3]\d(?:[-_t]?\d{{4,6}})?)?",
+        rf"{YEAR}{GAP}?m(?P<month>0?[1-9]|1[0-2])",
+        rf"{YEAR}{GAP}?{NAME}",
+        rf"{NAME}{GAP}?{YEAR}",
+        rf"(?P<month>{MONTH}){GAP}{YEAR}",
+        rf"(?:[0-3]\d)?(?P<month>{MONTH}){YEAR}",
+        rf"{YEAR}{GAP}?{QUARTER}",
+        rf"(?<![a-z]){QUARTER}{GAP}?{YEAR}",
+        rf"{YEAR}-(?P<month>[1-9])",
+        YEAR,
+    )
+]
 
 
 def month_of(file_name: str) -> str | None:
     """The month in a file's name; for a quarter, a year or a span of years, its last month."""
-    if not (last := _last_period(file_name)):
+    if not (period := _period(file_name)):
         return None
-    month = last["month_first"] or last["marked"] or last["month"] or 3 * int(last["quarter"] or 4)
-    return f"{last['year'] or last['its_year']}-{int(month):02}"
+    month = period.get("month", "")
+    number = NUMBERS.get(month) or int(month or 3 * int(period.get("quarter", 4)))
+    return f"{period['year']}-{number:02}"
 
 
 def checked_month(text: str | None) -> str | None:
@@ -33,9 +52,12 @@ def checked_month(text: str | None) -> str | None:
 
 
 def spans_one_month(file_name: str) -> bool:
-    period = _last_period(file_name)
-    return bool(period and (period["month_first"] or period["marked"] or period["month"]))
+    return "month" in _period(file_name)
 
 
-def _last_period(file_name: str) -> re.Match[str] | None:
-    return max(PERIOD.finditer(PurePath(file_name).name), key=re.Match.start, default=None)
+def _period(file_name: str) -> dict[str, str]:
+    name = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", PurePath(file_name).name.lower()))
+    for pattern in PERIODS:
+        if found := list(pattern.finditer(name)):
+            return found[-1].groupdict()
+    return {}

@@ -69,7 +69,7 @@ def fields_of(config: Config) -> dict[str, Field]:
 
 def sides_of(config: Config) -> list[Side]:
     return [
-        Side(side, name, config.sources[name], tuple(_inputs(config, config.sources[name])))
+        Side(side, name, config.sources[name], tuple(_inputs(config, name)))
         for side, name in zip(SIDES, config.link, strict=True)
     ]
 
@@ -78,7 +78,8 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:10]
 
 
-def _inputs(config: Config, source: Source) -> Iterator[Input]:
+def _inputs(config: Config, source_name: str) -> Iterator[Input]:
+    source = config.sources[source_name]
     for name, field in fields_of(config).items():
         supplied = insee.SUPPLIES.get(field.type.name, {}) if source.format == INSEE_DEATHS else {}
         parts = source.columns.get(name) or {
@@ -89,26 +90,32 @@ def _inputs(config: Config, source: Source) -> Iterator[Input]:
             for number, column in enumerate(columns, 1):
                 suffix = f"_{number}" if number > 1 else ""
                 yield Input(
-                    header=column.column or name,
+                    header=column.column or (name if named_part in ("", "value") else part),
                     field_name=name,
                     field=field,
                     reading=field.slot + (suffix if field.type.alternatives else ""),
                     part=part,
                     label=name + ("" if part == "value" else f"_{part}") + suffix,
-                    codes=_codes(config, column),
+                    codes=_codes(config, column, f"sources.{source_name}.columns.{name}.map"),
                 )
 
 
-def _codes(config: Config, column: Column) -> dict[str, str]:
+def _codes(config: Config, column: Column, key: str) -> dict[str, str]:
     if not isinstance(column.map, str):
         return dict(column.map or {})
     path = config.folder / column.map
     if not path.is_file():
-        raise OnefoldError(f"map: there is no file {path}. Give a CSV file of codes and what they stand for.")
+        raise OnefoldError(
+            f"{key}: there is no file {path}. Give a CSV file of codes and what they stand for."
+        )
     with open_text(path) as text:
         lines = [line for line in text if line.strip()]
     delimiter = max(DELIMITERS, key=lambda mark: sum(mark in line for line in lines))
     rows = [row for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1 and row[0].strip()]
     if not rows:
-        raise OnefoldError(f"map: {path} needs two columns: a code, and what it stands for.")
-    return {row[0].strip(): row[1].strip() for row in rows}
+        raise OnefoldError(f"{key}: {path} needs two columns: a code, and what it stands for.")
+    codes: dict[str, str] = {}
+    for code, meaning in ((row[0].strip(), row[1].strip()) for row in rows):
+        if codes.setdefault(code, meaning) != meaning:
+            raise OnefoldError(f"{key}: {path} gives the code '{code}' two meanings. Keep one.")
+    return codes

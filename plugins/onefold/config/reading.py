@@ -4,10 +4,28 @@ from pathlib import Path
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import DuplicateKeyError
+from ruamel.yaml.error import YAMLError
 
 from onefold.config.schema import Config
 from onefold.errors import OnefoldError
+
+# By pydantic's type of error, whose own words are Python's.
+WORDING = {
+    "missing": "this key is required.",
+    "model_type": "write keys and their values here.",
+    "dict_type": "write keys and their values here.",
+    "string_type": "write a single value here.",
+    "string_too_short": "this cannot be empty.",
+    "too_short": "this cannot be empty.",
+    "bool_parsing": "write true or false.",
+    "float_parsing": "write a number, such as 0.9.",
+    "float_type": "write a number, such as 0.9.",
+    "greater_than": "write a number above {gt:g}.",
+    "greater_than_equal": "write a number of at least {ge:g}.",
+    "less_than_equal": "write a number of at most {le:g}.",
+}
 
 
 def read_config(path: Path) -> Config:
@@ -16,6 +34,9 @@ def read_config(path: Path) -> Config:
         given = YAML(typ="base").load(path)
     except OSError as error:
         raise OnefoldError(f"Cannot read the configuration {path}: {error.strerror}.") from None
+    except DuplicateKeyError as error:
+        key = str(error.problem).partition(" with value")[0].removeprefix("found ")
+        raise OnefoldError(f"{path}, line {error.problem_mark.line + 1}: {key}. Keep one.") from None
     except YAMLError as error:
         raise OnefoldError(f"{path} is not valid YAML in UTF-8: {error}") from None
     if not isinstance(given, dict):
@@ -23,7 +44,7 @@ def read_config(path: Path) -> Config:
             f"{path} is not a configuration: it needs the keys name, link, fields and sources."
         )
     try:
-        return Config.model_validate({**given, "folder": path.absolute().parent})
+        return Config.model_validate({"folder": path.absolute().parent, **given})
     except ValidationError as error:
         raise OnefoldError("\n".join(f"{path}: {_worded(mistake)}" for mistake in error.errors())) from None
 
@@ -31,10 +52,8 @@ def read_config(path: Path) -> Config:
 def _worded(mistake: ErrorDetails) -> str:
     key = ".".join(step for step in mistake["loc"] if isinstance(step, str) and step)
     message = mistake["msg"].removeprefix("Value error, ")
-    if mistake["type"] == "missing":
-        message = "this key is required." if isinstance(mistake["loc"][-1], str) else "give two sources."
-    elif mistake["type"] in ("model_type", "dict_type"):
-        message = "write keys and their values here."
-    elif mistake["type"] == "tuple_type":
+    if key == "link":
         message = "give two sources, as [left, right]."
+    elif mistake["type"] in WORDING:
+        message = WORDING[mistake["type"]].format_map(mistake.get("ctx", {}))
     return f"{key}: {message}" if key else message

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, field_validator, model_validator
 
-from onefold.errors import not_one_of
+from onefold.errors import near_miss, not_one_of
 from onefold_ml.types import TYPES
 
 INSEE_DEATHS = "insee-deaths"
@@ -33,9 +33,9 @@ class Section(BaseModel, frozen=True):
     @classmethod
     def _only_known_keys(cls, given: Any) -> Any:
         known = [key for key, field in cls.model_fields.items() if not field.exclude]
-        for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(not_one_of("key", key, known))
+        for key, value in given.items() if isinstance(given, dict) else ():
+            if key not in known and not isinstance(value, Path):  # a path is the reader's own, never YAML's
+                raise ValueError(not_one_of("key", str(key), known))
         return given
 
 
@@ -44,23 +44,30 @@ class FieldOptions(Section, frozen=True):
 
 
 class Column(Section, frozen=True):
-    column: str | None = None  # by default, the field's name
+    column: str | None = None  # by default, the name of the part, or else of the field
     map: Any = None  # the user's codes: a table, or the path of a CSV file
 
     @field_validator("map")
     @classmethod
     def _table_or_path(cls, given: Any) -> Any:
-        if not all(
-            isinstance(text, str) for text in (given.values() if isinstance(given, dict) else [given])
-        ):
+        texts = [*given, *given.values()] if isinstance(given, dict) else [given]
+        if given == "" or not all(isinstance(text, str) for text in texts):
             raise ValueError("write a table of codes, such as {1: M, 2: F}, or the path of a CSV file.")
+        # To YAML, {1:M} is the code '1:M' with no meaning.
+        if isinstance(given, dict) and any(":" in code and not given[code] for code in given):
+            raise ValueError("put a space after each colon, as in {1: M, 2: F}.")
         return given
 
 
 def _by_part(given: object) -> object:
     """Columns that name no part go under '', which stands for the type's default part."""
-    names_parts = isinstance(given, dict) and not given.keys() & Column.model_fields.keys()
-    return given if names_parts else {"": given}
+    parts = {part for field_type in TYPES.values() for part in field_type.parts}
+    if not isinstance(given, dict):
+        return {"": given}
+    if given.keys() & parts and "map" in given:
+        raise ValueError("put `map` inside the part that it translates, as in {country: {map: codes.csv}}.")
+    is_column = any(near_miss(str(key), Column.model_fields) for key in given.keys() - parts)
+    return {"": given} if is_column else given
 
 
 Columns = Annotated[

@@ -1,0 +1,110 @@
+import pytest
+
+from jobs import death
+from onefold.config import read_config
+from onefold.config.layout import sides_of
+from onefold.errors import OnefoldError
+
+CONFIG = """\
+name: deceased
+link: [clients, deaths]
+fields:
+  surname: surname
+  sex: sex
+  birth_place: birth_place
+sources:
+  clients:
+    files: clients.csv
+    id: number
+    columns:
+      sex: {map: {1: M}}
+      birth_place: {town: Town}
+  deaths:
+    files: deces-*
+    format: insee-deaths
+thresholds: {match: 0.95}
+"""
+
+
+def client_columns(folder, old, new):
+    path = folder / "linkage.yml"
+    path.write_text(CONFIG.replace(old, new))
+    return {given.label: given for given in sides_of(read_config(path))[0].inputs}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("name:", "nam:", "unknown key 'nam'. Did you mean 'name'?"),
+        ("files: clients", "file: clients", "sources.clients: unknown key 'file'. Did you mean 'files'?"),
+        ("[clients,", "[client,", "link: unknown source 'client'. Did you mean 'clients'?"),
+        (": surname", ": Surnam", "fields.surname.type: unknown type 'Surnam'. Did you mean 'surname'?"),
+        ("sex: {", "sexe: {", "sources.clients.columns: unknown field 'sexe'. Did you mean 'sex'?"),
+        ("{town:", "{twon:", "columns.birth_place: unknown key 'twon'. Did you mean 'town'?"),
+        ("{map:", "{mpa:", "columns.sex: unknown key 'mpa'. Did you mean 'map'?"),
+        ("insee-deaths", "insee_death", "format: unknown format 'insee_death'. Did you mean 'insee-deaths'?"),
+        ("id: number", "encoding: utf9", "encoding: unknown encoding 'utf9'. Did you mean 'utf-8'?"),
+        ("name: deceased", "name: a\nfolder: b", "unknown key 'folder'"),
+        ("name: deceased", "name: a\n[b]: c", "unknown key"),
+        ("name: deceased", "name: a\nname: b", 'line 2: duplicate key "name"'),
+        ("name: deceased", "", "name: this key is required."),
+        ("name: deceased", "name: Our clients", "name: use up to 40 lower-case letters"),
+        ("[clients, deaths]", "[clients, deaths, more]", "link: give two sources"),
+        ("files: clients.csv", "files:", "sources.clients.files: this cannot be empty."),
+        ("id: number", "id: [a, b]", "sources.clients.id: write a single value"),
+        ("id: number", "snapshot: ture", "sources.clients.snapshot: write true or false."),
+        ("0.95", "95", "thresholds.match: write a number of at most 1."),
+        ("{1: M}", "{1:M}", "columns.sex.map: put a space after each colon"),
+        ("{1: M}", "{[1, 2]: M}", "columns.sex.map: write a table of codes"),
+        ("{1: M}", "codes.csv", "sources.clients.columns.sex.map: there is no file"),
+        ("Town}", "Town, map: {a: b}}", "columns.birth_place: put `map` inside the part"),
+        ("    id", "\tid", "line 10"),
+        (CONFIG, "", "it needs the keys name, link, fields and sources"),
+    ],
+)
+def test_a_mistake_names_the_key_and_the_remedy(tmp_path, old, new, message):
+    with pytest.raises(OnefoldError) as failure:
+        client_columns(tmp_path, old, new)
+    assert message in str(failure.value)
+
+
+def test_codes_stay_text(tmp_path):
+    columns = client_columns(tmp_path, "{1: M}", "{01: M, NO: F, 9: }")
+    assert columns["sex"].codes == {"01": "M", "NO": "F", "9": ""}
+
+
+def test_a_part_with_no_column_reads_the_column_of_its_own_name(tmp_path):
+    columns = client_columns(tmp_path, "Town}", "Town, country: {map: {1: France}}}")
+    assert columns["birth_place_country"].header == "country"
+
+
+@pytest.mark.parametrize("text", ['1,M\n2,"F"\n', "\ufeff1 ; M\r\n\r\n2 ; F\r\n", "1\tM\tman\n2\tF\twoman"])
+def test_a_file_of_codes_is_read_however_it_was_saved(tmp_path, text):
+    (tmp_path / "codes.csv").write_text(text)
+    assert client_columns(tmp_path, "{1: M}", "codes.csv")["sex"].codes == {"1": "M", "2": "F"}
+
+
+@pytest.mark.parametrize(("text", "message"), [("1\n2\n", "two columns"), ("1;M\n1;F\n", "'1' two meanings")])
+def test_an_unusable_file_of_codes_is_refused(tmp_path, text, message):
+    (tmp_path / "codes.csv").write_text(text)
+    with pytest.raises(OnefoldError, match=message):
+        client_columns(tmp_path, "{1: M}", "codes.csv")
+
+
+def test_mapped_codes_link_like_what_they_stand_for(job):
+    columns = job.settings["sources"]["clients"]["columns"]
+    columns["sex"] = {"map": {"1": "F", "2": "M"}}  # the reverse of the register's
+    columns["birth_place"]["town"] = {"column": "town", "map": "towns.csv"}
+    (job.folder / "towns.csv").write_text("code;town\n007;Dijon\n")
+    odette = {"surname": "Tarvouzel", "given_names": "Odette", "birth_date": "17/02/1931"}
+    job.write_clients(
+        [
+            odette | {"id": "coded", "sex": "1", "town": "7"},
+            odette | {"id": "plain", "sex": "F", "town": "Dijon"},
+        ]
+    )
+    job.write_deaths([death("TARVOUZEL*ODETTE/", 2, "19310217", "21231", "DIJON")])
+    job.run()
+    coded, plain = job.query("select * from confirmed_matches order by left_id")
+    assert coded.agreement == plain.agreement
+    assert (coded.left_values["sex"], coded.left_values["birth_place_town"]) == ("1", "7")

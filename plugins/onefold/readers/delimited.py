@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from onefold.readers.batch import CHARACTERS_PER_BATCH, REJECTS, Batch
 DELIMITERS = ";,\t|"
 LINES_ABOVE_HEADER = 50
 LONGEST_HEADER = 100_000
+OPEN_CELL = re.compile(rf'(?:^|[{DELIMITERS}])"(?:[^"]|"")*$')
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,20 @@ class Header:
 
 
 def folded(name: str) -> str:
-    """Letter case, stray spaces, the form of an accent and the shape of an apostrophe do not matter."""
-    return " ".join(unicodedata.normalize("NFKC", name).replace("’", "'").casefold().split())
+    """Letter case, spacing, the form of an accent and the shape of an apostrophe do not matter."""
+    return " ".join(
+        unicodedata.normalize("NFKC", name).replace("’", "'").replace("_", " ").casefold().split()
+    )
 
 
 def read(text: TextIO, wanted: Sequence[str]) -> Iterator[Batch]:
     header = find_header(text, wanted)
     names = [str(at) for at in range(len(header.cells))]
+    positions = [header.positions(name)[0] for name in wanted]
+    # Exports joined end to end bring their headers along.
+    repeated_header = pl.when(pl.nth(n) == header.cells[at].strip() for n, at in enumerate(positions)).then(
+        pl.lit("the header again")
+    )
     stream, ragged, numbering = _Utf8(text), list[pyarrow.csv.InvalidRow](), _Numbering(header.line)
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -51,18 +60,23 @@ def read(text: TextIO, wanted: Sequence[str]) -> Iterator[Batch]:
         _refuse_open_quote(cells.filter(breaks > 0), lines.filter(breaks > 0), header)
         filled = cells.select(pl.any_horizontal(pl.all().str.contains(r"\S"))).to_series()
         rows = cells.filter(filled).select(
-            pl.nth(header.positions(name)[0]).str.strip_chars().alias(str(n)) for n, name in enumerate(wanted)
+            pl.nth(at).str.strip_chars().alias(str(n)) for n, at in enumerate(positions)
         )
-        rejects = [
-            (line, f"{row.actual_columns} cells, where the header has {len(names)}", row.text)
-            for line, row in skipped
-            if row.text.strip(f'{DELIMITERS} "')
-        ]
-        cut = bool(skipped) and not stream.ends_with_line_break and skipped[-1][1].actual_columns < len(names)
         rows.columns = list(wanted)
-        return Batch(
-            lines.filter(filled), rows, pl.DataFrame(rejects, REJECTS, orient="row"), is_last and cut
+        skipped = [(line, row) for line, row in skipped if row.text.strip(f'{DELIMITERS} "')]
+        rejects = pl.DataFrame(
+            [
+                (line, f"the header has {len(names)} cells, and this row {row.actual_columns}", row.text)
+                for line, row in skipped
+            ],
+            REJECTS,
+            orient="row",
         )
+        for line, row in skipped:
+            if "\n" in row.text and not _is_well_quoted(row.text, header):
+                raise _open_quote(line)
+        cut = bool(skipped) and not stream.ends_with_line_break and skipped[-1][1].actual_columns < len(names)
+        return Batch(lines.filter(filled), rows, rejects, is_last and cut).rejecting(repeated_header)
 
     try:
         reader = pyarrow.csv.open_csv(
@@ -95,11 +109,13 @@ def find_header(text: TextIO, wanted: Sequence[str]) -> Header:
         return sum(bool(header.positions(name)) for name in wanted), len(header.cells)
 
     tried = []
-    for number in range(1, LINES_ABOVE_HEADER + 2):
-        if not (line := text.readline(LONGEST_HEADER).replace("\0", "")):
-            break
+    for number, line in _opening_rows(text):
         best = max(
-            (Header(number, mark, next(csv.reader([line], delimiter=mark))) for mark in DELIMITERS), key=found
+            (
+                Header(number, mark, next(csv.reader(io.StringIO(line), delimiter=mark)))
+                for mark in DELIMITERS
+            ),
+            key=found,
         )
         if found(best)[0] == len(wanted):
             for name in wanted:
@@ -119,6 +135,20 @@ def find_header(text: TextIO, wanted: Sequence[str]) -> Header:
     raise OnefoldError(f"the header has no column '{missing}'.{hint} Check `columns:` and `encoding:`.")
 
 
+def _opening_rows(text: TextIO) -> Iterator[tuple[int, str]]:
+    """Each with the number of its last line: a heading that wraps in a spreadsheet spans several."""
+    row, first = "", 1
+    for number in range(1, LINES_ABOVE_HEADER + 2):
+        if not (line := text.readline(LONGEST_HEADER - len(row))):
+            break
+        row += line.replace("\0", "")
+        if not (row.count('"') % 2 and OPEN_CELL.search(row)):
+            yield number, row
+            row, first = "", number + 1
+    if row:
+        raise _open_quote(first)
+
+
 class _Utf8(io.RawIOBase):
     """Decoded text as the bytes that Arrow reads, after one empty line, since Arrow refuses an empty file."""
 
@@ -130,9 +160,11 @@ class _Utf8(io.RawIOBase):
 
     def read(self, size: int = -1) -> bytes:
         chunk, self.lead = self.lead + self.text.read(size // 4 - 1), ""
+        # Postgres cannot hold a null character, and old programs end a file with Ctrl-Z.
+        chunk = chunk.replace("\0", "").replace("\x1a", "")
         if chunk:
-            self.ends_with_line_break = chunk.endswith("\n")
-        return chunk.replace("\0", "").encode()
+            self.ends_with_line_break = chunk.rstrip(" ").endswith("\n")
+        return chunk.encode()
 
 
 class _Numbering:
@@ -156,9 +188,6 @@ class _Numbering:
         heights[is_skipped] += np.array([row.text.count("\n") for row in skipped], np.int64)
         lines = self.line + 1 + np.cumsum(heights) - heights
         self.row, self.line = self.row + len(heights), self.line + int(heights.sum())
-        for line, row in zip(lines[is_skipped], skipped, strict=True):
-            if row.text.count("\n") > 1 and row.actual_columns < row.expected_columns:
-                raise _open_quote(line)
         return pl.Series(lines[~is_skipped]), list(zip(lines[is_skipped].tolist(), skipped, strict=True))
 
 
@@ -167,12 +196,21 @@ def _line_breaks(cells: pl.DataFrame) -> pl.Series:
 
 
 def _refuse_open_quote(cells: pl.DataFrame, lines: pl.Series, header: Header) -> None:
-    """A cell that holds a line with as many cells as the header has swallowed the rows that follow it."""
+    """Such a cell holds a whole line of cells, or runs on to the quoted cell below it."""
     mark = f"\\x{ord(header.delimiter):02x}"
-    whole_row = rf"\n(?:[^\n{mark}]*{mark}){{{max(len(header.cells) - 1, 2)}}}"
-    swallowed = lines.filter(cells.select(pl.any_horizontal(pl.all().str.contains(whole_row))).to_series())
+    marks = len(header.cells) - 1
+    whole_line = pl.all().str.contains(rf"\n(?:[^\n{mark}]*{mark}){{{marks}}}")
+    runs_on = pl.all().str.contains(r'\n.*"$') & (pl.all().str.count_matches(mark) >= marks)
+    swallowed = lines.filter(cells.select(pl.any_horizontal(whole_line, runs_on)).to_series())
     if len(swallowed):
         raise _open_quote(swallowed[0])
+
+
+def _is_well_quoted(row: str, header: Header) -> bool:
+    try:
+        return bool(next(csv.reader([row], delimiter=header.delimiter, strict=True)))
+    except csv.Error:
+        return False
 
 
 def _open_quote(line: int) -> OnefoldError:

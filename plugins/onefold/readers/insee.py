@@ -63,7 +63,7 @@ def _read_fixed_width(text: TextIO) -> Iterator[Batch]:
         .then(pl.lit("the line ends before the birth date"))
         .when(line.str.slice(80, 9).str.contains(r"^[^12]\D{8}") & ~death.str.contains(r"^\D\d{8}"))
         .then(pl.lit("no sex or date where the layout has them"))
-        .when(death.str.contains(r"^\d{8}|^ {2,}\d{8}") & ~line.str.slice(79, 2).str.contains(r"^\D[12]"))
+        .when(death.str.contains(r"^\d{4}|^ {2,}\d{8}"))
         .then(pl.lit("the columns are shifted"))
     )
     while chunk := text.read(CHARACTERS_PER_BATCH):

@@ -45,7 +45,12 @@ def open_text(path: Path, member: str = "", encoding: str | None = None) -> Iter
     """Every line ending is read as \\n, and a byte that cannot be decoded as one replacement character."""
     with readable(path), ExitStack() as stack:
         if member:
-            stream = stack.enter_context(zipfile.ZipFile(path)).open(member)
+            try:
+                stream = stack.enter_context(zipfile.ZipFile(path)).open(member)
+            except RuntimeError:
+                raise OnefoldError(
+                    f"{path.name} needs a password, or is compressed in an unusual way. Unzip it first."
+                ) from None
         else:
             stream = cast(IO[bytes], gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb"))  # noqa: SIM115
         stack.enter_context(stream)

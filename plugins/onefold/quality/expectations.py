@@ -3,18 +3,19 @@
 import logging
 import math
 import re
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 import great_expectations as gx
 import pandas as pd
+from great_expectations.checkpoint.actions import UpdateDataDocsAction
 from great_expectations.core import RunIdentifier
 from great_expectations.data_context.types.base import ProgressBarsConfig
-from great_expectations.expectations.core import ExpectColumnMaxToBeBetween
+from great_expectations.expectations.core.expect_column_max_to_be_between import ExpectColumnMaxToBeBetween
 
 from onefold.machine import state_folder
 from onefold.quality.measure import Measure
+from onefold.quality.pages import SITE
 
 logging.getLogger("great_expectations").setLevel(logging.ERROR)
 
@@ -24,14 +25,17 @@ def data_docs(name: str) -> Path:
 
 
 def failures(name: str, suite_name: str, run_id: int, measures: Sequence[Measure]) -> list[Measure]:
-    """The suite runs on one row of counts, which is far quicker than on the data and holds nothing personal."""
+    """The suite runs on one row of counts, which is far quicker than the data and holds nothing personal."""
     folder = state_folder("checks", name)
+    # The last run's definitions go, since updating a suite compares each expectation with every other.
+    for definition_file in folder.glob(f"gx/*/{suite_name}.json"):
+        definition_file.unlink()
     context = gx.get_context(mode="file", project_root_dir=folder)
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    views = folder / "gx" / "plugins" / "custom_data_docs" / "views"
-    shutil.copytree(Path(__file__).with_name("views"), views, dirs_exist_ok=True)
+    assert context.config.data_docs_sites
+    context.config.data_docs_sites["local_site"].update(SITE)
 
-    columns = {_plain(f"{number}. {m.check}: {m.subject}"): m for number, m in enumerate(measures, 1)}
+    columns = {_plain(f"{m.check}: {m.subject} (check {number})"): m for number, m in enumerate(measures, 1)}
     suite = gx.ExpectationSuite(
         suite_name, [_expectation(column, measure) for column, measure in columns.items()]
     )
@@ -39,14 +43,14 @@ def failures(name: str, suite_name: str, run_id: int, measures: Sequence[Measure
     definition = gx.ValidationDefinition(
         name=suite_name,
         data=asset.add_batch_definition_whole_dataframe("run"),
-        suite=context.suites.add_or_update(suite),
+        suite=context.suites.add(suite),
     )
     checkpoint = gx.Checkpoint(
         name=suite_name,
-        validation_definitions=[context.validation_definitions.add_or_update(definition)],
-        actions=[gx.checkpoint.UpdateDataDocsAction(name="data docs")],
+        validation_definitions=[context.validation_definitions.add(definition)],
+        actions=[UpdateDataDocsAction(name="data docs")],
     )
-    outcome = context.checkpoints.add_or_update(checkpoint).run(
+    outcome = context.checkpoints.add(checkpoint).run(
         batch_parameters={"dataframe": pd.DataFrame({column: [m.value] for column, m in columns.items()})},
         run_id=RunIdentifier(run_name=f"run {run_id}"),
     )
@@ -62,11 +66,13 @@ def failures(name: str, suite_name: str, run_id: int, measures: Sequence[Measure
 def _expectation(column: str, measure: Measure) -> ExpectColumnMaxToBeBetween:
     least = None if measure.least is None else max(0, math.ceil(measure.least))
     most = None if measure.most is None else math.floor(measure.most)
-    return ExpectColumnMaxToBeBetween(
-        column=column, min_value=least, max_value=most, notes=_plain(measure.saw)
-    )
+    bounds = [
+        f"{word} {bound:,}" for word, bound in (("at least", least), ("at most", most)) if bound is not None
+    ]
+    description = _plain(f"{measure.saw}. Expected {' and '.join(bounds)}.")
+    return ExpectColumnMaxToBeBetween(column=column, min_value=least, max_value=most, description=description)
 
 
 def _plain(text: str) -> str:
     """Data Docs renders text as a template, as Markdown and as HTML, so names keep only harmless marks."""
-    return re.sub(r"[^\w .,:%/-]", " ", text)
+    return re.sub(r"[^\w .,:;%/()-]", " ", text.replace("'", ""))

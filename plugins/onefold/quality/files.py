@@ -32,10 +32,9 @@ def _truncation(
     side: Side, file: StoredFile, earlier: Sequence[StoredFile], in_use: Sequence[StoredFile]
 ) -> Iterator[Measure]:
     remedy, rows = "Export or fetch the file again.", file.profile.rows
-    ends_mid_row = int(file.profile.ends_mid_row)
-    yield Measure(
-        "truncated file", file.path, ends_mid_row, "it stops in the middle of a row", remedy, most=0
-    )
+    is_cut = file.profile.ends_mid_row
+    saw = "it stops in the middle of a row" if is_cut else "it ends with a whole row"
+    yield Measure("truncated file", file.path, int(is_cut), saw, remedy, most=0)
 
     replaced = [o for o in earlier if not o.in_use and (side.source.snapshot or o.name == file.name)]
     if replaced:
@@ -69,7 +68,7 @@ def _rejects(file: StoredFile, earlier: Sequence[StoredFile], reasons: str) -> M
 def _shifted_columns(side: Side, file: StoredFile) -> Iterator[Measure]:
     rows = file.profile.rows
     for given in side.inputs:
-        odd = file.profile.misshapen[given.header]
+        odd = file.profile.misshapen[given.label]
         saw = f"{odd:,} of {rows:,} values in '{given.header}' do not look like {given.label}"
         remedy = "See whether the columns have moved, with `onefold preview`."
         most = max(FEW, MISSHAPEN_SHARE * rows)
@@ -78,12 +77,12 @@ def _shifted_columns(side: Side, file: StoredFile) -> Iterator[Measure]:
 
 def _emptied_fields(side: Side, file: StoredFile, earlier: Sequence[StoredFile]) -> Iterator[Measure]:
     rows = file.profile.rows
-    for name in dict.fromkeys(given.field_name for given in side.inputs):
+    for name in (given.label for given in side.inputs):
         profiles = [other.profile for other in earlier if name in other.profile.filled]
         if earlier_rows := sum(profile.rows for profile in profiles):
             usual, filled = sum(p.filled[name] for p in profiles) / earlier_rows, file.profile.filled[name]
             saw = f"filled in {filled:,} of {rows:,} rows, against {usual:.0%} before"
             remedy = "Export the file again with this field."
-            yield Measure(
-                "emptied field", f"{file.path}, {name}", filled, saw, remedy, least=usual * rows / 2 - FEW
-            )
+            # Half of a full column; a sparse one varies more, so it must fall further.
+            least = usual**2 / 2 * rows - FEW
+            yield Measure("emptied field", f"{file.path}, {name}", filled, saw, remedy, least=least)

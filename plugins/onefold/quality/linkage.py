@@ -41,7 +41,7 @@ def measure_pairs(now: Counts, before: Counts) -> Iterator[Measure]:
             f"{pairs:,} pairs, against {earlier:,} in the last run{_sizes(now, before)}",
             "Look for a field that now holds one value throughout, or for a file of other people.",
             least=earlier * growth[0] / PAIRS_FACTOR - FEW_PAIRS,
-            most=earlier * growth[1] * PAIRS_FACTOR + FEW_PAIRS + NEWLY_MATCHED_SHARE * now["left records"],
+            most=(earlier * PAIRS_FACTOR + FEW_PAIRS) * growth[1] + NEWLY_MATCHED_SHARE * now["left records"],
         )
 
 
@@ -58,8 +58,7 @@ def measure_matches(now: Counts, before: Counts) -> Iterator[Measure]:
             f"{matches:,} matches, against {earlier:,} in the last run{_sizes(now, before)}",
             "Make sure that the new files are the right ones.",
             least=earlier * growth[0] / MATCHES_FACTOR - FEW_MATCHES,
-            most=earlier * growth[1] * MATCHES_FACTOR
-            + FEW_MATCHES
+            most=(earlier * MATCHES_FACTOR + FEW_MATCHES) * growth[1]
             + NEWLY_MATCHED_SHARE * now["left records"],
         )
 

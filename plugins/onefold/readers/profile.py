@@ -15,9 +15,9 @@ class Profile(BaseModel):
     rows: int = 0
     rejects: int = 0
     ends_mid_row: bool = False
-    filled: Counter[str] = Counter()  # by field
-    misshapen: Counter[str] = Counter()  # by header, like the next three
-    day_first: Counter[str] = Counter()  # dates that can only be read day first
+    filled: Counter[str] = Counter()  # by label, which outlasts the renaming of a column
+    misshapen: Counter[str] = Counter()  # by label too
+    day_first: Counter[str] = Counter()  # by header: dates that can only be read day first
     month_first: Counter[str] = Counter()
     either_first: Counter[str] = Counter()
 
@@ -25,18 +25,16 @@ class Profile(BaseModel):
         self.rows += batch.rows.height
         self.rejects += batch.rejects.height
         self.ends_mid_row |= batch.ends_mid_row
-        filled: dict[str, pl.Series] = {}
         for given in side.inputs:
             values = batch.rows[given.header]
             is_filled = values != ""
-            filled[given.field_name] = filled.get(given.field_name, is_filled) | is_filled
+            self.filled[given.label] += int(is_filled.sum())
             if not given.codes:
                 odd = values.filter(is_filled & ~values.str.contains(given.field.type.parts[given.part]))
                 # The commonest odd value is the file's way of saying "unknown".
-                self.misshapen[given.header] += len(odd) - max(odd.unique_counts(), default=0)
+                self.misshapen[given.label] += len(odd) - max(odd.unique_counts(), default=0)
             if given.field.type.has_day_order and given.part == "value" and not side.is_register:
                 self._add_dates(given.header, values)
-        self.filled.update({name: int(flags.sum()) for name, flags in filled.items()})
 
     def _add_dates(self, header: str, dates: pl.Series) -> None:
         groups = dates.str.extract_groups(TWO_NUMBERS).struct.unnest().cast(pl.Int32)

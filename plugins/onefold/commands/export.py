@@ -8,7 +8,8 @@ import polars as pl
 from psycopg2 import sql
 
 from onefold.commands.terminal import err
-from onefold.config import read_config
+from onefold.config import Config, read_config
+from onefold.config.layout import sides_of
 from onefold.errors import OnefoldError, not_one_of
 from onefold.warehouse.database import Database, results_of
 
@@ -26,14 +27,15 @@ def export(path: Path, table: str, out: Path) -> None:
         raise OnefoldError(f"Cannot tell what to write from '{out.name}'. End it with {', '.join(WRITERS)}.")
     if not out.parent.is_dir():
         raise OnefoldError(f"There is no folder {out.parent}. Create it first.")
+    config = read_config(path)
     # Beside the export, so that the rows go nowhere else, and a failure leaves an earlier export whole.
     with (
-        results_of(read_config(path).name) as database,
+        results_of(config.name) as database,
         tempfile.TemporaryDirectory(dir=out.parent) as folder,
     ):
         copied, written = Path(folder, "rows"), Path(folder, out.name)
         with copied.open("wb") as file:
-            schema = database.copy_out(_flattened(database, table), file)
+            schema = database.copy_out(_flattened(database, config, table), file)
         rows = pl.scan_csv(copied, schema=schema, glob=False)
         count = rows.select(pl.len()).collect().item()
         if write is _write_xlsx and count > SPREADSHEET_ROWS:
@@ -43,8 +45,10 @@ def export(path: Path, table: str, out: Path) -> None:
     err.print(f"{count:,} rows written to {out}")
 
 
-def _flattened(database: Database, table: str) -> sql.Composable:
+def _flattened(database: Database, config: Config, table: str) -> sql.Composable:
     name = sql.Identifier(table)
+    # The configuration orders the columns, and names them when there is no row to read them from.
+    labels = {f"{side.side}_values": list(side.labelled) for side in sides_of(config)}
     columns: dict[str, sql.Composable] = {}
     for column in database.frame("select * from {results}.{name} limit 0", name=name).columns:
         identifier = sql.Identifier(column)
@@ -54,7 +58,8 @@ def _flattened(database: Database, table: str) -> sql.Composable:
         keys = (
             "select jsonb_object_keys({column}) from (select {column} from {results}.scores limit 1) as one"
         )
-        for key in sorted(key for (key,) in database.execute(keys, column=identifier)):
+        stored = sorted(key for (key,) in database.execute(keys, column=identifier))
+        for key in dict.fromkeys([*labels.get(column, config.fields), *stored]):
             header = PREFIXES[column] + key
             while header in columns:
                 header += "_value"

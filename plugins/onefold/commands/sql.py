@@ -8,9 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from psycopg2 import extensions
+from psycopg2 import ProgrammingError, extensions
 
 from onefold.config import read_config
+from onefold.errors import OnefoldError
 from onefold.warehouse.binaries import binaries
 from onefold.warehouse.database import results_of
 
@@ -24,7 +25,14 @@ def print_query(path: Path, query: str) -> None:
         extensions.register_type(
             extensions.new_type(tuple(extensions.string_types), "TEXT", lambda text, _: text), cursor
         )
-        cursor.execute(query)
+        try:
+            cursor.execute(query)
+        except ProgrammingError as error:
+            if error.pgcode:
+                raise
+            raise OnefoldError(
+                "Give a query that is neither empty nor a COPY: its rows are printed as CSV."
+            ) from None
         if cursor.description:
             writer = csv.writer(sys.stdout, lineterminator="\n")
             writer.writerow(column.name for column in cursor.description)

@@ -2,12 +2,12 @@
 
 import asyncio
 import fcntl
-import glob
 import logging
 import os
 import re
 import shutil
 import subprocess
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -17,11 +17,12 @@ from onefold.errors import OnefoldError
 
 OLDEST_VERSION = 15
 DOWNLOADED_VERSION = 17
+PROGRAMS = ("postgres", "initdb", "pg_ctl", "psql")
 SYSTEM_FOLDERS = (
-    "/usr/lib/postgresql/*/bin",
-    "/usr/pgsql-*/bin",
-    "/opt/homebrew/opt/postgresql@*/bin",
-    "/usr/local/opt/postgresql@*/bin",
+    "usr/lib/postgresql/*/bin",
+    "usr/pgsql-*/bin",
+    "opt/homebrew/opt/postgresql@*/bin",
+    "usr/local/opt/postgresql@*/bin",
 )
 
 log = logging.getLogger(__name__)
@@ -30,18 +31,22 @@ log = logging.getLogger(__name__)
 @cache
 def binaries(version: int | None = None) -> Path:
     """The folder of programs of this major version, which a data folder requires; or of any recent one."""
-    on_path = [str(Path(found).resolve().parent) for found in [shutil.which("initdb")] if found]
-    for folder in map(
-        Path, [*(f for pattern in SYSTEM_FOLDERS for f in sorted(glob.glob(pattern))[::-1]), *on_path]
-    ):
+    for folder in _system_folders():
         found = _version(folder)
         if found >= OLDEST_VERSION and version in (None, found) and _server_can_reach(folder):
             return folder
     return _downloaded(version or DOWNLOADED_VERSION)
 
 
+def _system_folders() -> Iterator[Path]:
+    for pattern in SYSTEM_FOLDERS:
+        yield from sorted(Path("/").glob(pattern), reverse=True)
+    if on_path := shutil.which("initdb"):
+        yield Path(on_path).resolve().parent
+
+
 def _version(folder: Path) -> int:
-    if not all((folder / program).exists() for program in ("postgres", "initdb", "pg_ctl", "psql")):
+    if not all((folder / program).exists() for program in PROGRAMS):
         return 0
     said = subprocess.run([folder / "pg_ctl", "--version"], capture_output=True, text=True).stdout
     return int(number[1]) if (number := re.search(r"\) (\d+)", said)) else 0

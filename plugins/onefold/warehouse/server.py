@@ -1,22 +1,26 @@
-"""The private Postgres: started by its first user, stopped by its last, and closed to everyone else."""
+"""The private Postgres: started by its first user, stopped by its last, and closed to everyone else.
+
+Each user has a keeper, a small process that runs this module. No signal aimed at the user reaches it, and
+its input ends however the user does, so the server is stopped even after `kill -9`.
+"""
 
 import fcntl
 import os
 import pwd
 import secrets
 import shutil
+import signal
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-from psycopg2.extensions import make_dsn
+from subprocess import PIPE
+from typing import IO, Any
 
 from onefold.errors import OnefoldError
 from onefold.machine import CORES, MEMORY_MB, state_folder
-from onefold.warehouse.binaries import binaries
 
 USER = "onefold"
 PORT = 5432  # only part of the socket's name: the server listens on no network address
@@ -36,70 +40,105 @@ SETTINGS = {
     "log_min_messages": "fatal",
     "log_error_verbosity": "terse",
 }
-# Hash joins read memory at random, so they gain from huge pages.
 ENVIRONMENT = {
     "PATH": os.defpath,
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.top_pad=16777216",
+    "LC_ALL": "C",  # on macOS, Postgres does not start without it
+    # Hash joins read memory at random, so they gain from huge pages.
+    "GLIBC_TUNABLES": (
+        "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.top_pad=16777216"
+    ),
 }
+LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 
 
 @contextmanager
 def private_server() -> Iterator[str]:
-    """The server's connection string. Each user holds a shared lock, so the last one knows that it is."""
+    """The server's connection string, good until the block ends."""
+    from onefold.warehouse.binaries import binaries  # here, so that the keeper starts sooner
+
     folder = state_folder("postgres")
-    server = _Server(folder)
+    made_by = folder / "server" / "data" / "PG_VERSION"
+    programs = binaries(int(made_by.read_text()) if made_by.exists() else None)
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, folder, programs],
+        stdin=PIPE, stdout=PIPE, stderr=PIPE, text=True, start_new_session=True,
+    ) as keeper:  # fmt: skip
+        assert keeper.stdout and keeper.stderr
+        try:
+            if not (dsn := keeper.stdout.readline().strip()):
+                raise OnefoldError(f"The private Postgres in {folder} did not start.\n{keeper.stderr.read()}")
+            yield dsn
+        finally:
+            keeper.communicate("\n")  # a line, since a forked child may hold the pipe open
+
+
+def _keep(folder: Path, programs: Path) -> None:
+    """Each keeper holds a shared lock, so the last one knows that it is."""
+    server, control = _Server(folder, programs), folder / "control.lock"
     with (folder / "users.lock").open("w") as users:
         try:
-            with _alone(folder):
+            with _alone(control):
                 fcntl.flock(users, fcntl.LOCK_SH)
                 server.start()
-            yield server.dsn()
+            print(server.dsn(), flush=True)
+            sys.stdin.readline()
         finally:
-            with _alone(folder):
-                try:
-                    fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    fcntl.flock(users, fcntl.LOCK_UN)
-                else:
+            with _alone(control):
+                if _is_free(users):
                     server.stop()
 
 
 @contextmanager
-def _alone(folder: Path) -> Iterator[None]:
-    with (folder / "control.lock").open("w") as lock:
+def _alone(path: Path) -> Iterator[None]:
+    with path.open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 
 
+def _is_free(lock: IO[str]) -> bool:
+    """Whether no one else holds this lock. Our own hold on it ends."""
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    finally:
+        fcntl.flock(lock, fcntl.LOCK_UN)
+    return True
+
+
 class _Server:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder / "server"
+    def __init__(self, folder: Path, programs: Path) -> None:
+        self.programs = programs
+        self.folder, self.log = folder / "server", folder / "log"
         self.data = self.folder / "data"
+        # Every process of the server inherits this lock. A process id would mislead after a crash.
+        self.running = folder / "running.lock"
+        # A link to a folder in /tmp: a socket's path is limited to about 100 bytes.
+        self.sockets = folder / "sockets"
         # Postgres refuses to run as root.
         self.owner = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
 
     def dsn(self) -> str:
         password = (self.folder / "password").read_text()
-        return str(make_dsn(host=self._sockets(), port=PORT, user=USER, password=password, dbname="postgres"))
+        return f"host={self.sockets.readlink()} port={PORT} user={USER} password={password} dbname=postgres"
 
     def start(self) -> None:
-        if not self.data.exists():
-            self._create()
         if self._is_running():
             return
-        # A socket's path is limited to about 100 bytes, which ONEFOLD_HOME may exceed.
-        sockets = self._handed_over(Path(tempfile.mkdtemp(prefix="onefold-", dir="/tmp")))
-        settings = SETTINGS | {"unix_socket_directories": sockets}
+        self.log.write_text("")
+        if not self.data.exists():
+            self._create()
+        self._clear()
+        self.sockets.symlink_to(self._handed_over(Path(tempfile.mkdtemp(prefix="onefold-", dir="/tmp"))))
+        settings = SETTINGS | {"unix_socket_directories": self.sockets.readlink()}
         (self.data / "postgresql.conf").write_text("".join(f"{k} = '{v}'\n" for k, v in settings.items()))
-        if self._run("pg_ctl", "start", "--timeout=3600", "--pgdata={}/data", "--log={}/log").returncode:
-            shutil.rmtree(sockets)
-            raise OnefoldError(f"The private Postgres did not start. Its reason is in {self.folder / 'log'}.")
+        self._require(self._run("pg_ctl", "start", "--silent", "--timeout=3600"))
 
     def stop(self) -> None:
-        if self.data.exists() and self._is_running():
-            sockets = self._sockets()
-            self._run("pg_ctl", "stop", "--mode=fast", "--timeout=3600", "--pgdata={}/data")
-            shutil.rmtree(sockets, ignore_errors=True)
+        if self._is_running():
+            self._require(self._run("pg_ctl", "stop", "--silent", "--mode=fast", "--timeout=3600"))
+        with _alone(self.running):  # waits for its last process
+            self._clear()
 
     def _create(self) -> None:
         self.folder.mkdir(mode=0o700, exist_ok=True)
@@ -108,45 +147,62 @@ class _Server:
         self._handed_over(self.folder / "password").chmod(0o600)
         # Made under another name, so that an interrupted initdb leaves no half of a data folder.
         shutil.rmtree(self.folder / "new", ignore_errors=True)
-        done = self._run(
-            "initdb", "--pgdata={}/new", "--pwfile={}/password", f"--username={USER}",
-            "--auth=scram-sha-256", "--locale=C.UTF-8", "--encoding=UTF8",
+        made = self._run(
+            "initdb", "--pgdata={}/new", "--pwfile={}/password", f"--username={USER}", "--no-instructions",
+            "--auth=scram-sha-256", f"--locale={LOCALE}", "--lc-collate=C", "--encoding=UTF8",
         )  # fmt: skip
-        if done.returncode:
-            raise OnefoldError(f"Cannot create the private Postgres in {self.folder}: {done.stderr.strip()}")
+        self._require(made)
         (self.folder / "new").rename(self.data)
 
     def _is_running(self) -> bool:
-        return (self.data / "postmaster.pid").exists() and not self._run(
-            "pg_ctl", "status", "--pgdata={}/data"
-        ).returncode
+        with self.running.open("w") as lock:
+            return not _is_free(lock)
 
-    def _sockets(self) -> str:
-        return (self.data / "postmaster.pid").read_text().splitlines()[4]
+    def _clear(self) -> None:
+        """Remove what a server leaves when it stops or crashes."""
+        if not self.sockets.is_symlink():
+            return
+        sockets, claim = self.sockets.readlink(), self.data / "postmaster.pid"
+        if claim.exists() and sockets.name in claim.read_text():  # not that of a server started by hand
+            claim.unlink()
+        shutil.rmtree(sockets, ignore_errors=True)
+        self.sockets.unlink()
+
+    def _require(self, success: bool) -> None:
+        if not success:
+            sys.exit("\n".join(self.log.read_text(errors="replace").splitlines()[-5:]))
 
     def _handed_over(self, path: Path) -> Path:
         if self.owner:
             os.chown(path, self.owner.pw_uid, self.owner.pw_gid)
         return path
 
-    def _run(self, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
-        """`{}` in an argument stands for the server's folder."""
-        version = int((self.data / "PG_VERSION").read_text()) if self.data.exists() else None
+    def _run(self, program: str, *arguments: str) -> bool:
+        """Whether the program succeeded. `{}` in an argument stands for the server's folder."""
         handle = os.open(self.folder, os.O_RDONLY)
         folder, options = str(self.folder), dict[str, Any]()
         if self.owner:
             # Through an open handle, nobody reaches its folder while every folder above stays closed to it.
             folder = f"/proc/self/fd/{handle}"
-            options = {
-                "user": self.owner.pw_uid,
-                "group": self.owner.pw_gid,
-                "extra_groups": [],
-                "pass_fds": [handle],
-            }
+            options = {"user": self.owner.pw_uid, "group": self.owner.pw_gid, "extra_groups": []}
         try:
-            return subprocess.run(
-                [binaries(version) / program, *(argument.format(folder) for argument in arguments)],
-                cwd="/", env=ENVIRONMENT, stdin=subprocess.DEVNULL, capture_output=True, text=True, **options,
-            )  # fmt: skip
+            with self.log.open("a") as log, self.running.open("r") as running:
+                fcntl.flock(running, fcntl.LOCK_SH)
+                # The data folder goes in the environment, since pg_ctl hands its arguments to a shell.
+                return not subprocess.call(
+                    [self.programs / program, *(argument.format(folder) for argument in arguments)],
+                    cwd="/", env=ENVIRONMENT | {"PGDATA": f"{folder}/data"},
+                    stdin=subprocess.DEVNULL, stdout=log, stderr=log, pass_fds=[handle, running.fileno()],
+                    **options,
+                )  # fmt: skip
         finally:
             os.close(handle)
+
+
+if __name__ == "__main__":
+    # A service manager signals every process at once, and the keeper must outlast its user.
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    try:
+        _keep(*map(Path, sys.argv[1:]))
+    except OSError as error:
+        sys.exit(str(error))

@@ -12,7 +12,7 @@
 {% macro sound(name) -%}
     {%- set spelt = replace_each(glued(name), {
         'PH': 'F', 'SCH': '1', 'SH': '1', 'CH': '1', 'Y': 'I', 'CE': 'SE', 'CI': 'SI', 'QU': 'K',
-        'EAU': 'O', 'AU': 'O', 'AIN': 'IN', 'EIN': 'IN',
+        'JEA': 'JA', 'EAU': 'O', 'AU': 'O', 'AIN': 'IN', 'EIN': 'IN',
     }) -%}
     {%- set single = replace_each("translate(" ~ spelt ~ ", 'CQWZH', 'KKVS')", {
         'KK': 'K', 'LL': 'L', 'MM': 'M', 'NN': 'N', 'PP': 'P', 'RR': 'R', 'SS': 'S', 'TT': 'T', 'FF': 'F',

@@ -83,7 +83,7 @@ class Job:
     def run(self, *, through="publish", **options):
         stages = list(STAGES)
         request = Request(read_config(self.path), "test", **options)
-        return run_stages(request, stages[: stages.index(through) + 1])
+        return run_stages(request, stages[: stages.index(through) + 1]).summary
 
     def query(self, query, **parts):
         with results_of(self.name) as database:

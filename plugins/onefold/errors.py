@@ -12,6 +12,14 @@ class CheckFailedError(OnefoldError):
     """The data failed a quality check."""
 
 
+class BusyError(OnefoldError):
+    """Another run holds the lease."""
+
+
+class TransientError(OnefoldError):
+    """The database could not be reached, or gave up on a statement. Trying again may work."""
+
+
 def near_miss(word: str, choices: Iterable[str]) -> str:
     """A sentence that suggests the closest choice, or nothing."""
     by_lower_case = {choice.lower(): choice for choice in choices}

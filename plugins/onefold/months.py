@@ -55,6 +55,20 @@ def spans_one_month(file_name: str) -> bool:
     return "month" in _period(file_name)
 
 
+def months_in(file_name: str) -> list[str]:
+    """All the months of the month, quarter or year in a file's name."""
+    if not (last := month_of(file_name)):
+        return []
+    period = _period(file_name)
+    count = 1 if "month" in period else 3 if "quarter" in period else 12
+    return months_from(f"{last[:4]}-01", last)[-count:]
+
+
+def months_from(first: str, last: str) -> list[str]:
+    years = range(int(first[:4]), int(last[:4]) + 1)
+    return [month for year in years for n in range(1, 13) if first <= (month := f"{year}-{n:02}") <= last]
+
+
 def _period(file_name: str) -> dict[str, str]:
     name = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", PurePath(file_name).name.lower()))
     for pattern in PERIODS:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from pkgutil import resolve_name
 
-from onefold.summary import summary
+from onefold.summary import Outcome, summary
 from onefold.warehouse.database import connect
 from onefold.warehouse.runs import Counts, Request, Run, leased
 
@@ -24,8 +24,7 @@ STAGES = {
 log = logging.getLogger(__name__)
 
 
-def run_stages(request: Request, stages: Sequence[str] = tuple(STAGES)) -> str:
-    """Returns a summary of the run so far."""
+def run_stages(request: Request, stages: Sequence[str] = tuple(STAGES)) -> Outcome:
     with (
         connect(request.config.name) as database,
         leased(database, request, is_start=stages[0] == "load") as run,
@@ -36,4 +35,4 @@ def run_stages(request: Request, stages: Sequence[str] = tuple(STAGES)) -> str:
             stage: Callable[[Run], Counts] = resolve_name(STAGES[name])
             counts = stage(run)
             run.record(name, counts, time.perf_counter() - started)
-        return summary(run, list(STAGES))
+        return Outcome(summary(run, list(STAGES)), run.counts())

@@ -1,7 +1,17 @@
 """A run in a few lines: counts and times, and nothing from the records."""
 
+from dataclasses import dataclass
+
 from onefold.config.layout import sides_of
-from onefold.warehouse.runs import Run
+from onefold.warehouse.runs import Counts, Run
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A run so far."""
+
+    summary: str
+    counts: Counts
 
 
 def summary(run: Run, stages: list[str]) -> str:

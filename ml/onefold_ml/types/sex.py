@@ -27,5 +27,10 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
 
 
 SEX = FieldType(
-    "sex", parts={"value": r"^(\D{1,12}|0?\d(\.0)?)$"}, keys=("sex",), shown=("sex",), counts=(), compare=compare
+    "sex",
+    parts={"value": r"^(\D{1,12}|0?\d(\.0)?)$"},
+    keys=("sex",),
+    shown=("sex",),
+    counts=(),
+    compare=compare,
 )

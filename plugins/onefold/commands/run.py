@@ -15,5 +15,5 @@ def run(path: Path, month: str | None, accept: str | None) -> None:
     started, user = time.perf_counter(), getpass.getuser()
     request = Request(read_config(path), f"onefold run ({user})", checked_month(month), user, accept)
     with progress():
-        summary = run_stages(request)
+        summary = run_stages(request).summary
     out.print(f"{summary}\nPublished in {time.perf_counter() - started:.1f} s.", soft_wrap=True)

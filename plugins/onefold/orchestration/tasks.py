@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 def run_stage(path: Path, stage: str) -> None:
     try:
-        log.info("%s", run_stages(_request(path, get_current_context()), [stage]))
+        log.info("%s", run_stages(_request(path, get_current_context()), [stage]).summary)
     except OnefoldError as error:
         raise AirflowFailException(str(error)) from None
 

@@ -13,7 +13,7 @@ from psycopg2 import sql
 from psycopg2.extensions import make_dsn, parse_dsn
 from psycopg2.extras import NamedTupleCursor
 
-from onefold.errors import OnefoldError
+from onefold.errors import OnefoldError, TransientError
 from onefold.machine import CORES, MEMORY_MB
 from onefold.warehouse.binaries import OLDEST_VERSION
 from onefold.warehouse.server import private_server
@@ -129,7 +129,7 @@ def connect(name: str, session: Mapping[str, object] = SESSION) -> Iterator[Data
                 _require_usable(database)
                 yield database
         except psycopg2.Error as error:
-            raise OnefoldError(_worded(error)) from None
+            raise (TransientError if is_transient(error.pgcode) else OnefoldError)(_worded(error)) from None
 
 
 @contextmanager
@@ -149,6 +149,11 @@ def _require_usable(database: Database) -> None:
             f"ONEFOLD_DATABASE_URL names Postgres {version} with the encoding {encoding}. "
             f"Use version {OLDEST_VERSION} or later, and a database in UTF8."
         )
+
+
+def is_transient(code: str | None) -> bool:
+    """No answer at all; or a lost connection, a deadlock, a lack of resources or a shutdown."""
+    return code is None or code[:2] in ("08", "40", "53", "57")
 
 
 def _worded(error: psycopg2.Error) -> str:

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import psycopg2
 
 from onefold.config import Config
-from onefold.errors import OnefoldError
+from onefold.errors import BusyError, OnefoldError
 from onefold.warehouse.database import Database
 from onefold.warehouse.migrate import migrate
 
@@ -35,6 +35,9 @@ class Request:
     month: str | None = None
     accepted_by: str | None = None  # who lets this run go on past its failed checks
     accepted_because: str | None = None
+    refit: bool = False
+    model: int | None = None  # a stored version to use from now on, whatever it reverses
+    waits: bool = True  # for another run to finish, instead of raising BusyError
 
 
 @dataclass(frozen=True)
@@ -80,22 +83,26 @@ def leased(database: Database, request: Request, *, is_start: bool) -> Iterator[
     database.execute(update % "leased_until = now() + {lease}::interval", lease=BETWEEN_TASKS, id=run.run_id)
 
 
-def lock(database: Database) -> None:
+def lock(database: Database, *, waits: bool = True) -> None:
     """Until the connection closes."""
     if not database.value(f"select pg_try_advisory_lock({LOCK})", name=database.name):
+        if not waits:
+            raise BusyError(f"Another run of {database.name} is at work.")
         log.warning("waiting for another run of %s to finish", database.name)
         while not database.value(f"select pg_try_advisory_lock({LOCK})", name=database.name):
             time.sleep(0.2)
 
 
 def _begin(database: Database, request: Request) -> int:
-    lock(database)
+    lock(database, waits=request.waits)
     migrate(database)
     while database.value(
         "select 1 from {results}.runs"
         " where status = 'running' and leased_until > now() and started_by <> {own}",
         own=request.started_by,
     ):
+        if not request.waits:
+            raise BusyError(f"Another run of {database.name} is between two tasks.")
         database.execute(f"select pg_advisory_unlock({LOCK})", name=database.name)
         log.info("waiting for a DAG run of %s to finish", database.name)
         time.sleep(2)
@@ -111,7 +118,7 @@ def _begin(database: Database, request: Request) -> int:
 
 
 def _resume(database: Database, request: Request) -> int:
-    lock(database)
+    lock(database, waits=request.waits)
     run_id = database.value(
         "update {results}.runs set status = 'running', message = null, leased_until = now()"
         " where run_id = (select max(run_id) from {results}.runs) and started_by = {own} returning run_id",

@@ -5,6 +5,9 @@ config-version: 2
 # The variables `fields`, `signatures` and `counts` are derived from a configuration:
 # run dbt through `onefold dbt CONFIG ...`.
 
+# Tags say what only a fit builds: `sampled` serves the fit, and `counted` is kept with the model's version.
+# `reference` changes only with those, or with the geography.
+
 flags:
   send_anonymous_usage_stats: false
 

@@ -60,7 +60,7 @@ def best(job, client):
 
 @pytest.mark.parametrize("client", ["twin", "compound twin", "namesake son", "bad date", "no date"])
 def test_someone_who_may_be_alive_is_never_matched(linked, client):
-    assert not linked.query("select from confirmed_matches where left_id = {id}", id=client)
+    assert not linked.query("select 1 from confirmed_matches where left_id = {id}", id=client)
 
 
 @pytest.mark.parametrize(
@@ -100,4 +100,4 @@ def test_a_bad_date_is_counted_and_its_record_kept(linked):
     kept = linked.query("select record_id from {work}.records where record_id like '% date'")
     assert len(kept) == 3
     assert "1 birth_date" in linked.summary
-    assert not linked.query("select from rejects")
+    assert not linked.query("select 1 from rejects")

@@ -20,4 +20,5 @@ _config = Config.model_validate(
 _dialect = Template((Path(__file__).parents[1] / "macros" / "dialect.sql").read_text()).module
 
 var = variables(_config).__getitem__
+execute, flags = True, SimpleNamespace(FULL_REFRESH=False)
 adapter = SimpleNamespace(dispatch=lambda name, _package: getattr(_dialect, f"postgres__{name}"))

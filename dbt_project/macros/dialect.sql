@@ -9,16 +9,6 @@
 {%- endmacro %}
 
 
-{# Wide enough that millions of ids seldom collide. #}
-{% macro long_hash(text) -%}
-    {{ adapter.dispatch('long_hash', 'onefold')(text) }}
-{%- endmacro %}
-
-{% macro postgres__long_hash(text) -%}
-    hashtextextended({{ text }}, 0)
-{%- endmacro %}
-
-
 {% macro matches(text, pattern) -%}
     {{ adapter.dispatch('matches', 'onefold')(text, pattern) }}
 {%- endmacro %}

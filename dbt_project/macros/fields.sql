@@ -2,7 +2,6 @@
 
 {# Every distinct value that a source gives for a type, as the columns `given_<part>`. #}
 {% macro distinct_values(type, parts) -%}
-    {%- set lines = {'left': source('store', 'left_lines'), 'right': source('store', 'right_lines')} -%}
     select distinct * from (
         select {% for part in parts %}'' as given_{{ part }}{{ ', ' if not loop.last }}{% endfor %} where false
         {%- for field in var('fields') if field.type == type %}
@@ -10,7 +9,7 @@
         {%- for reading in readings %}
         union all
         select {% for part in parts %}{{ reading }}__{{ part }}{{ ', ' if not loop.last }}{% endfor %}
-        from {{ lines[side] }}
+        from {{ whole_or_changes(source('store', side ~ '_lines'), ref(side ~ '_changes')) }}
         {%- if not loop.first %}
         where {{ reading }}__{{ parts[0] }} != ''
         {%- endif %}
@@ -23,10 +22,11 @@
 
 
 {# A side's records as integers: the id of each normalised value, and the keys of each field. #}
-{% macro record_keys(side) -%}
+{% macro record_keys(side, records) -%}
     select
         {#- Blocking reads these many times, and the first columns of a row are the quickest to reach. #}
-        records.line_key,
+        records.record_key,
+        records.id_hash,
         {%- for field in var('fields') %}
         {%- for key in field['keys'] %}
         coalesce(
@@ -40,8 +40,8 @@
         {{ reading }}.value_id as {{ reading }},
         {%- endfor %}
         {%- endfor %}
-        cast(({{ long_hash('records.record_id') }} & 16777215) / cast(16777216 as float8) as real) as draw
-    from {{ ref('stg_' ~ side ~ '_records') }} as records
+        cast((records.id_hash & 16777215) / cast(16777216 as float8) as real) as draw
+    from {{ records }} as records
     {%- for field in var('fields') %}
     {%- for reading in field.readings[side] %}
     left join {{ ref(field.type ~ '_values') }} as {{ reading }}
@@ -50,6 +50,12 @@
         {%- endfor %}
     {%- endfor %}
     {%- endfor %}
+{%- endmacro %}
+
+
+{% macro stock_of_keys(side) -%}
+    {%- set whole = record_keys(side, ref('stg_' ~ side ~ '_records')) -%}
+    {{ whole_or_changes(whole, 'select * from ' ~ ref(side ~ '_changed_keys')) }}
 {%- endmacro %}
 
 
@@ -68,7 +74,7 @@
 
 {# The columns of a pair, from the keys `l` and `r`. #}
 {% macro pair_columns() -%}
-    l.line_key as left_line, r.line_key as right_line, l.draw
+    l.record_key as left_record, r.record_key as right_record, l.draw
     {%- for field in var('fields') %}
     {%- for side, readings in field.readings.items() %}
     {%- for reading in readings %}, {{ side[0] }}.{{ reading }} as {{ side }}_{{ reading }}{% endfor %}
@@ -105,16 +111,10 @@
 {# The lines that stand for a side's records, each under its final id. #}
 {% macro current_lines(side) -%}
     select
-        {%- for field in var('fields') %}
-        {%- for reading in field.readings[side] %}
-        {%- for part in field.parts %}
-        lines.{{ reading }}__{{ part }},
-        {%- endfor %}
-        {%- endfor %}
-        {%- endfor %}
-        lines.line_key,
-        coalesce(repeated.record_id, lines.record_id) as record_id
+        lines.*,
+        coalesce(fates.record_id, lines.line_id) as record_id,
+        coalesce(fates.record_key, lines.line_hash) as record_key
     from {{ source('store', side ~ '_lines') }} as lines
-    left join {{ ref('stg_repeated_lines') }} as repeated on lines.line_key = repeated.line_key
-    where coalesce(repeated.fate, 'current') = 'current'
+    left join {{ ref('stg_line_fates') }} as fates on lines.line_key = fates.line_key and fates.side = '{{ side }}'
+    where coalesce(fates.fate, 'current') = 'current'
 {%- endmacro %}

@@ -3,6 +3,6 @@ select
     source,
     record_id
 from {{ ref('records') }}
-where is_current
+where fate = 'current'
 group by source, record_id
 having count(*) > 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from onefold_ml.arrays import Floats, Integers
+from onefold_ml.arrays import Flags, Floats, Integers, holds
 from onefold_ml.comparison import Findings
 from onefold_ml.model import SAME
 from onefold_ml.relatives import RELATIVES
@@ -31,15 +31,30 @@ class Rivals:
         return {name: values / total for name, values in odds.items()}
 
 
-def decide(belief: dict[str, Floats], findings: Findings, *, match: float, review: float) -> pl.DataFrame:
-    """`score`, `decision` and `decided_by`. No score makes a match of someone who may be a relative."""
+def seen_after_death(seen: pl.DataFrame, died: pl.DataFrame) -> Flags:
+    """Whether one date is certainly after the other, however their unknown parts are filled in."""
+    year = pl.coalesce("year", 2000 + pl.col("year_key"))
+    earliest = seen.select(year * 10_000 + pl.col("month").fill_null(1) * 100 + pl.col("day").fill_null(1))
+    latest = died.select(year * 10_000 + pl.col("month").fill_null(12) * 100 + pl.col("day").fill_null(31))
+    return holds(earliest.to_series() > latest.to_series())
+
+
+def decide(
+    belief: dict[str, Floats],
+    findings: Findings,
+    contradictions: dict[str, Flags],
+    *,
+    match: float,
+    review: float,
+) -> pl.DataFrame:
+    """`score`, `decision` and `decided_by`. No score outweighs a contradiction, or a possible relative."""
     score = pl.col("score")
+    relatives = {
+        f"may be a {kind.name}": kind.not_ruled_out(findings) for kind in RELATIVES if kind.name in belief
+    }
     doubts = [
-        pl.when(pl.Series(np.broadcast_to(kind.not_ruled_out(findings), len(belief[SAME])).copy())).then(
-            pl.lit(f"rule: may be a {kind.name}")
-        )
-        for kind in RELATIVES
-        if kind.name in belief
+        pl.when(pl.Series(np.broadcast_to(flags, len(belief[SAME])).copy())).then(pl.lit(f"rule: {why}"))
+        for why, flags in (contradictions | relatives).items()
     ]
     doubt = pl.when(score >= match).then(pl.coalesce(*doubts, pl.lit(None, pl.String)))
     return pl.DataFrame({"score": belief[SAME].round(6)}).with_columns(

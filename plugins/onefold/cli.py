@@ -44,17 +44,23 @@ def run(
     accept: Annotated[
         str | None, typer.Option(metavar="REASON", help="Go on past failed checks, once.")
     ] = None,
+    refit: Annotated[bool, typer.Option("--refit", help="Fit a new model on today's records.")] = False,
+    model: Annotated[
+        int | None, typer.Option(metavar="VERSION", help="Approve a model, or go back to one.")
+    ] = None,
 ) -> None:
     """Bring the results up to date with the files."""
     from onefold.commands.run import run
 
-    run(config, month, accept)
+    run(config, month, accept, refit, model)
 
 
 @app.command()
 def export(
     config: ConfigPath,
-    table: Annotated[str, typer.Argument(help="matches, confirmed_matches, scores or rejects.")],
+    table: Annotated[
+        str, typer.Argument(help="matches, confirmed_matches, scores, match_history or rejects.")
+    ],
     out: Annotated[Path, typer.Argument(help="A .csv, .xlsx or .parquet file.")],
 ) -> None:
     """Write a result table to a file."""
@@ -71,6 +77,18 @@ def sql(config: ConfigPath, query: Annotated[str | None, typer.Argument()] = Non
     if query is None:
         raise typer.Exit(open_psql(config))
     print_query(config, query)
+
+
+@app.command()
+def forget(
+    config: ConfigPath,
+    ids: Annotated[list[str] | None, typer.Argument(help="Record ids, as ID or SOURCE:ID.")] = None,
+    file: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A loaded file.")] = None,
+) -> None:
+    """Erase records or files from every table. Loading them again does not bring them back."""
+    from onefold.commands.forget import forget
+
+    forget(config, ids or [], file or [])
 
 
 @app.command(context_settings={"ignore_unknown_options": True})
@@ -95,3 +113,5 @@ def main() -> None:
         if not error.filename:
             raise
         sys.exit(f"onefold: cannot use {os.fsdecode(error.filename)}: {error.strerror}.")
+    finally:
+        gc.freeze()  # or the interpreter collects them all on its way out

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from pkgutil import resolve_name
 
+from onefold.plan import Work
 from onefold.summary import Outcome, summary
 from onefold.warehouse.database import connect
 from onefold.warehouse.runs import Counts, Request, Run, leased
@@ -25,14 +26,21 @@ log = logging.getLogger(__name__)
 
 
 def run_stages(request: Request, stages: Sequence[str] = tuple(STAGES)) -> Outcome:
+    """Any earlier stage that the run has not done comes first, so that every task can be tried again."""
+    order = list(STAGES)
     with (
         connect(request.config.name) as database,
         leased(database, request, is_start=stages[0] == "load") as run,
     ):
-        for name in stages:
+        for name in order[: order.index(stages[-1]) + 1]:
+            row = run.row()
+            if row.status != "running" or (name in row.seconds and name not in stages):
+                continue
             log.info("%s", name.replace("_", " "))
             started = time.perf_counter()
             stage: Callable[[Run], Counts] = resolve_name(STAGES[name])
             counts = stage(run)
             run.record(name, counts, time.perf_counter() - started)
-        return Outcome(summary(run, list(STAGES)), run.counts())
+            if run.row().work == Work.NOTHING:
+                run.finish("unchanged")
+        return Outcome(summary(run, order), run.counts())

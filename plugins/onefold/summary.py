@@ -2,8 +2,15 @@
 
 from dataclasses import dataclass
 
-from onefold.config.layout import sides_of
+from onefold.config.layout import Side, sides_of
 from onefold.warehouse.runs import Counts, Run
+
+TOTALS = (
+    ("new files", "new lines", "rejects", "pairs", "pairs scored"),
+    ("matches", "reviews", "confirmed", "withdrawn"),
+)
+WORDS = {"confirmed": "newly matched"}
+MONTHS_NAMED = 12
 
 
 @dataclass(frozen=True)
@@ -15,19 +22,33 @@ class Outcome:
 
 
 def summary(run: Run, stages: list[str]) -> str:
-    (row,) = run.database.execute("select * from {results}.runs where run_id = {id}", id=run.run_id)
-    counts, lines = row.counts, []
-    for side in sides_of(run.config):
-        if f"{side.side} records" in counts:
-            unreadable = {name: counts[f"{side.side} {name} unreadable"] for name in run.config.fields}
-            details = ", ".join(f"{count:,} {name}" for name, count in unreadable.items() if count)
-            note = details and f" (unreadable, so treated as missing: {details})"
-            lines.append(f"{side.name}: {counts[f'{side.side} records']:,} records{note}")
-    totals = ("new files", "new lines", "rejects", "pairs", "matches", "reviews")
-    lines.append(", ".join(f"{name}: {counts[name]:,}" for name in totals if name in counts))
-    if row.model_version:
-        lines.append(f"model: {run.config.name}, version {row.model_version}")
-    lines.append(
-        "seconds: " + ", ".join(f"{name} {row.seconds[name]}" for name in stages if name in row.seconds)
-    )
-    return "\n".join(lines)
+    row = run.row()
+    counts, lines = row.counts, ["Nothing is new."]
+    if row.status != "unchanged":
+        lines = [_source(side, counts) for side in sides_of(run.config) if f"{side.side} records" in counts]
+        lines += [
+            ", ".join(f"{WORDS.get(n, n)}: {counts[n]:,}" for n in names if n in counts) for names in TOTALS
+        ]
+        lines.append(
+            f"work: {row.work}" + (f", model version {row.model_version}" if row.model_version else "")
+        )
+        lines.append(
+            "seconds: " + ", ".join(f"{name} {row.seconds[name]}" for name in stages if name in row.seconds)
+        )
+    if missing := row.missing_months:
+        more = f" and {len(missing) - MONTHS_NAMED} more" if len(missing) > MONTHS_NAMED else ""
+        lines.append(
+            f"The register lacks {', '.join(missing[:MONTHS_NAMED])}{more}, so deaths are being missed."
+        )
+    return "\n".join(filter(None, lines))
+
+
+def _source(side: Side, counts: Counts) -> str:
+    line = f"{side.name}: {counts[f'{side.side} records']:,} records"
+    if opposed := counts[f"{side.side} opposed"]:
+        line += f", and {opposed:,} left out by the opposition list"
+    unreadable = {
+        given.field_name: counts[f"{side.side} {given.field_name} unreadable"] for given in side.inputs
+    }
+    details = ", ".join(f"{count:,} {name}" for name, count in unreadable.items() if count)
+    return line + (details and f" (unreadable, so treated as missing: {details})")

@@ -4,7 +4,7 @@ models:
       One row per left record, as integers: the `value_id` of each normalised value, and a column
       `<field>__<key>` for each key that blocking joins on.
     columns:
-      - name: line_key
+      - name: record_key
         data_tests: [unique]
       - name: draw
         description: A number from 0 to 1, hashed from the record's id, by which samples are drawn.
@@ -12,7 +12,7 @@ models:
   - name: right_keys
     description: One row per right record, laid out as `left_keys`.
     columns:
-      - name: line_key
+      - name: record_key
         data_tests: [unique]
 
   - name: left_sample
@@ -44,4 +44,4 @@ models:
       - unique_together:
           name: no_pair_twice
           arguments:
-            columns: [left_line, right_line]
+            columns: [left_record, right_record]

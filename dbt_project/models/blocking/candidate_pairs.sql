@@ -1,19 +1,22 @@
-{#- Room for one strong field that differs and a weak one that is close. Beyond that, a pair is hopeless. -#}
-{%- set most_bits_lost = 19 -%}
+{{ config(materialized='incremental', pre_hook=[
+    "{{ delete_outdated('left_record', changed_records('left')) }}",
+    "{{ delete_outdated('right_record', changed_records('right')) }}",
+]) }}
+-- depends_on: {{ ref('lost_rivals') }}
 
-with
+{# Room for one strong field that differs and a weak one that is close. Beyond that, a pair is hopeless. #}
+{% set most_bits_lost = 19 %}
+{% set lefts, rights = ref('left_keys'), ref('right_keys') %}
+{% set new_work = [(ref('left_changed_keys'), rights), (lefts, ref('right_changed_keys'))] %}
 
-proposed as (
+{% for left_side, right_side in (new_work if is_increment() else [(lefts, rights)]) %}
     {% for rule in var('signatures') %}
-        select
-            l.line_key as left_line,
-            r.line_key as right_line
-        from {{ ref('left_keys') }} as l
-        inner join {{ ref('right_keys') }} as r
+        select {{ pair_columns() }}
+        from {{ left_side }} as l
+        inner join {{ right_side }} as r
             on
                 {% for key in rule.left %}
                     {{ 'and' if not loop.first }} l.{{ key }} = r.{{ rule.right[loop.index0] }}
-                    and l.{{ key }} is not null and r.{{ rule.right[loop.index0] }} is not null
                 {% endfor %}
         where
             -- `not in` filters the scan, whereas the planner may put `not exists` off until after the join.
@@ -26,9 +29,5 @@ proposed as (
             {% endif %}
         {{ 'union' if not loop.last }}
     {% endfor %}
-)
-
-select {{ pair_columns() }}
-from proposed
-inner join {{ ref('left_keys') }} as l on proposed.left_line = l.line_key
-inner join {{ ref('right_keys') }} as r on proposed.right_line = r.line_key
+    {{ 'union' if not loop.last }}
+{% endfor %}

@@ -1,3 +1,5 @@
+{{ config(tags=['counted']) }}
+
 {#- A signature that is rare on either side makes few pairs for each record, however common on the other. -#}
 {%- set most_records, most_on_the_smaller_side = 200, 20 -%}
 

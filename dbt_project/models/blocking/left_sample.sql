@@ -1,1 +1,3 @@
+{{ config(tags=['sampled']) }}
+
 {{ sampled_keys('left') }}

@@ -1,1 +1,3 @@
-{{ record_keys('right') }}
+{{ config(materialized='incremental', pre_hook="{{ delete_outdated('record_key', changed_records('right')) }}") }}
+
+{{ stock_of_keys('right') }}

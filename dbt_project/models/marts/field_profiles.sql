@@ -6,6 +6,7 @@
             count({{ field.slot }}) - count({{ field.slot }}__{{ field['keys'][0] }})
                 as {{ field.slot }}__unreadable,
         {% endfor %}
+        bit_xor(record_key) as fingerprint,
         count(*) as records
     from {{ ref(side ~ '_keys') }}
     {{ 'union all' if not loop.last }}

@@ -2,8 +2,8 @@ models:
   - name: records
     description: One row per loaded line, other than conflicts, with the record that it holds.
     columns:
-      - name: is_current
-        description: True for the one line that stands for the record; false for its repeats.
+      - name: fate
+        description: "`current` for the one line that stands for the record, `repeat` or `opposed`."
 
   - name: field_profiles
     description: >

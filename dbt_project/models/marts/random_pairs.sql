@@ -1,3 +1,5 @@
+{{ config(tags=['sampled']) }}
+
 with
 
 -- Opposite orders, since two sources may use the same ids for the same people.

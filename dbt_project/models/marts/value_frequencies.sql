@@ -1,3 +1,5 @@
+{{ config(tags=['counted']) }}
+
 with
 
 sampled as not materialized (

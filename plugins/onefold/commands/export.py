@@ -14,7 +14,8 @@ from onefold.errors import OnefoldError, not_one_of
 from onefold.warehouse.database import Database, results_of
 
 ORDER = dict.fromkeys(("matches", "confirmed_matches", "scores"), "left_id, score desc, right_id")
-ORDER["rejects"] = "source, file, line"
+ORDER |= {"rejects": "source, file, line", "match_history": "run_id, left_id, right_id"}
+INTERNAL = ("left_record", "right_record")
 # Each key of these JSON columns becomes a column of its own.
 PREFIXES = {"left_values": "left_", "right_values": "right_", "weights": "weight_", "agreement": "agreement_"}
 SPREADSHEET_ROWS = 2**20 - 1
@@ -52,6 +53,8 @@ def _flattened(database: Database, config: Config, table: str) -> sql.Composable
     columns: dict[str, sql.Composable] = {}
     for column in database.frame("select * from {results}.{name} limit 0", name=name).columns:
         identifier = sql.Identifier(column)
+        if column in INTERNAL:
+            continue
         if column not in PREFIXES:
             columns[column] = identifier
             continue

@@ -10,12 +10,15 @@ from psycopg2 import sql
 from onefold.commands.terminal import out, print_table, progress
 from onefold.config import read_config
 from onefold.config.layout import Input, Side, sides_of
+from onefold.geography import load_geography
 from onefold.readers import source
 from onefold.readers.batch import Batch
-from onefold.stages.load import load_files
 from onefold.warehouse import dbt
 from onefold.warehouse.database import Database, connect
-from onefold.warehouse.files import LINE_BITS, column_of
+from onefold.warehouse.files import LINE_BITS
+from onefold.warehouse.identity import column_of
+from onefold.warehouse.lines import create_lines_view
+from onefold.warehouse.loading import load_files
 from onefold.warehouse.migrate import migrate
 from onefold.warehouse.runs import lock
 
@@ -28,8 +31,11 @@ def preview(path: Path, rows: int) -> None:
         try:
             with progress():
                 migrate(database)
-                load_files(database, config, None, partial(_first_rows, rows))
-                dbt.build(database, config, "+left_keys", "+right_keys")
+                files = load_files(database, config, None, partial(_first_rows, rows))
+                for side in sides_of(config):
+                    create_lines_view(database, side, [file for file in files if file.source == side.name])
+                load_geography(database, config)
+                dbt.build(database, config, "+left_keys", "+right_keys", "--full-refresh")
             for side in sides_of(config):
                 _print_side(database, side, rows)
         finally:
@@ -51,9 +57,9 @@ def _print_side(database: Database, side: Side, count: int) -> None:
         readings.setdefault(given.reading, []).append(given)
     records = database.execute(
         "select path, line_key & {mask} as line, to_jsonb(lines) as cells, to_jsonb(keys) as keys"
-        " from {work}.{keys} as keys join {store}.{lines} as lines using (line_key)"
+        " from {work}.{keys} as keys join {work}.{lines} as lines using (record_key)"
         " join {store}.files on file_id = line_key >> {bits} order by line, path limit {count}",
-        keys=sql.Identifier(f"{side.side}_keys"), lines=sql.Identifier(f"{side.side}_lines"),
+        keys=sql.Identifier(f"{side.side}_keys"), lines=sql.Identifier(f"stg_{side.side}_records"),
         mask=2**LINE_BITS - 1, bits=LINE_BITS, count=count,
     )  # fmt: skip
     for record in records:

@@ -11,9 +11,11 @@ from onefold.pipeline import run_stages
 from onefold.warehouse.runs import Request
 
 
-def run(path: Path, month: str | None, accept: str | None) -> None:
+def run(path: Path, month: str | None, accept: str | None, refit: bool, model: int | None) -> None:
     started, user = time.perf_counter(), getpass.getuser()
-    request = Request(read_config(path), f"onefold run ({user})", checked_month(month), user, accept)
+    request = Request(
+        read_config(path), f"onefold run ({user})", checked_month(month), user, accept, refit, model
+    )
     with progress():
         summary = run_stages(request).summary
-    out.print(f"{summary}\nPublished in {time.perf_counter() - started:.1f} s.", soft_wrap=True)
+    out.print(f"{summary}\nDone in {time.perf_counter() - started:.1f} s.", soft_wrap=True)

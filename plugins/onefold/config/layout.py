@@ -6,7 +6,7 @@ No name that a user wrote is ever used as an identifier or put in a dbt template
 import csv
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from onefold.config.schema import INSEE_DEATHS, SIDES, Column, Config, Source
 from onefold.errors import OnefoldError
@@ -15,6 +15,9 @@ from onefold.readers.delimited import DELIMITERS
 from onefold.readers.text import open_text
 from onefold_ml.fields import Field
 from onefold_ml.types import TYPES
+
+# One side's `last_seen` and the other's date of death. They are read as any date is, and never weighed.
+LAST_SEEN = Field("last_seen", replace(TYPES["birth_date"], keys=("known",), counts=(), blocking=None))
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,9 @@ def _inputs(config: Config, source_name: str) -> Iterator[Input]:
                     label=name + ("" if part == "value" else f"_{part}") + suffix,
                     codes=_codes(config, column, f"sources.{source_name}.columns.{name}.map"),
                 )
+    if any(config.sources[name].last_seen for name in config.link):
+        label = "last_seen" if source.last_seen else "death_date"
+        yield Input(source.last_seen or label, label, LAST_SEEN, LAST_SEEN.slot, "value", label, {})
 
 
 def _codes(config: Config, column: Column, key: str) -> dict[str, str]:

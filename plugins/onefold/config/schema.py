@@ -89,6 +89,8 @@ class Source(Section, frozen=True):
     columns: dict[str, Annotated[dict[str, Columns], Field(min_length=1), BeforeValidator(_by_part)]] = {}
     date_order: Annotated[str, one_of("date order", ("day_first", "month_first"))] | None = None
     snapshot: bool = False
+    last_seen: str | None = None
+    opposition: str | None = None
 
     @field_validator("encoding")
     @classmethod
@@ -103,6 +105,8 @@ class Source(Section, frozen=True):
     def _register_has_a_fixed_layout(self) -> Self:
         if self.format == INSEE_DEATHS and (self.id or self.columns):
             raise ValueError(f"the format {INSEE_DEATHS} supplies the id and the columns. Remove those keys.")
+        if self.opposition and self.format != INSEE_DEATHS:
+            raise ValueError(f"opposition belongs to a source of the format {INSEE_DEATHS}.")
         return self
 
 
@@ -153,6 +157,13 @@ class Config(Section, frozen=True):
                 raise ValueError(f"link: {not_one_of('source', name, self.sources)}")
         if not any(TYPES[options.type].blocking for options in self.fields.values()):
             raise ValueError("fields: name at least one field that identifies a record, such as a surname.")
+        for one, other in (self.link, self.link[::-1]):
+            dated = self.sources[other].format == INSEE_DEATHS != self.sources[one].format
+            if self.sources[one].last_seen and (not dated or "last_seen" in self.fields):
+                raise ValueError(
+                    f"sources.{one}.last_seen: it is set against the date of death, so it needs a link to a "
+                    f"source of the format {INSEE_DEATHS}, and no field of the same name."
+                )
         for name, source in self.sources.items():
             for field, parts in source.columns.items():
                 if field not in self.fields:

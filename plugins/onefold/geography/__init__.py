@@ -14,6 +14,8 @@ TEXT = 'text collate "C"'
 
 
 def load_geography(database: Database, config: Config) -> None:
+    if not any(options.type == "birth_place" for options in config.fields.values()):
+        return
     tables = {
         path.name.removesuffix(".csv.gz"): pl.read_csv(path, infer_schema=False)
         for path in Path(__file__).with_name("data").glob("*.csv.gz")

@@ -14,6 +14,7 @@ MATCHES_FACTOR = 1.5
 # Matches can rise from none: those who die in one month are a few in a thousand.
 NEWLY_MATCHED_SHARE = 0.02
 FEW_MATCHES = 25
+REVERSED_SHARE = 0.01
 
 
 def measure_records(side: Side, now: Counts) -> Iterator[Measure]:
@@ -61,6 +62,17 @@ def measure_matches(now: Counts, before: Counts) -> Iterator[Measure]:
             most=(earlier * MATCHES_FACTOR + FEW_MATCHES) * growth[1]
             + NEWLY_MATCHED_SHARE * now["left records"],
         )
+
+
+def measure_reversals(now: Counts, before: Counts, version: int) -> Measure:
+    return Measure(
+        "new model",
+        f"version {version}",
+        now["reversed"],
+        f"it would reverse {now['reversed']:,} decisions, where {before['matches']:,} matches are published",
+        f"Approve it with --model {version}. Until then, runs keep the earlier model where it still applies.",
+        most=max(FEW, REVERSED_SHARE * before["matches"]),
+    )
 
 
 def _growth(now: Counts, before: Counts) -> tuple[float, float] | None:

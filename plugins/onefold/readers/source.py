@@ -17,18 +17,22 @@ LONGEST_VALUE = 1_000
 
 
 def files_on_disk(side: Side, folder: Path) -> dict[str, Path]:
+    return matching(side.source.files, folder)
+
+
+def matching(patterns: list[str], folder: Path) -> dict[str, Path]:
     """By name, which is the path as the pattern spells it."""
-    names = [name for pattern in _patterns(side) for name in glob.glob(pattern, root_dir=folder)]  # noqa: PTH207
+    names = [name for pattern in _escaped(patterns) for name in glob.glob(pattern, root_dir=folder)]  # noqa: PTH207
     return {name: folder / name for name in sorted(names) if (folder / name).is_file()}
 
 
 def belongs_to(side: Side, name: str) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in _patterns(side))
+    return any(fnmatchcase(name, pattern) for pattern in _escaped(side.source.files))
 
 
-def _patterns(side: Side) -> list[str]:
+def _escaped(patterns: list[str]) -> list[str]:
     """Only * and ? are wildcards: people put brackets in file names."""
-    return [str(PurePath(pattern)).replace("[", "[[]") for pattern in side.source.files]
+    return [str(PurePath(pattern)).replace("[", "[[]") for pattern in patterns]
 
 
 def read(side: Side, path: Path, member: str = "") -> Iterator[Batch]:

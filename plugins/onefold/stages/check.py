@@ -5,9 +5,11 @@ from collections.abc import Iterable
 
 from onefold.config.layout import sides_of
 from onefold.errors import CheckFailedError
+from onefold.plan import Work
 from onefold.quality import expectations, linkage
 from onefold.quality.files import measure_file
 from onefold.quality.measure import Measure
+from onefold.warehouse import models
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import StoredFile, stored_files
 from onefold.warehouse.runs import Counts, Run
@@ -39,10 +41,21 @@ def check_pairs(run: Run) -> Counts:
 
 def check_matches(run: Run) -> Counts:
     twice = run.database.value(
-        "select count(*) - count(distinct left_line) from {work}.scored_pairs where decision = 'match'"
+        "select count(*) - count(distinct left_id) from {work}.fresh_scores where decision = 'match'"
     )
-    now = run.counts() | {"records matched twice": twice}
-    return _gate(run, "before_publishing", linkage.measure_matches(now, run.published_counts()))
+    now, before, version = (
+        run.counts() | {"records matched twice": twice},
+        run.published_counts(),
+        run.row().model_version,
+    )
+    measures = list(linkage.measure_matches(now, before))
+    if run.request.model is not None:
+        run.update(accepted_by=run.request.accepted_by, accepted_because=f"chose model version {version}")
+    elif before and run.row().work == Work.FIT:
+        measures.append(reversals := linkage.measure_reversals(now, before, version))
+        if reversals.value > (reversals.most or 0):
+            models.set_status(run.database, version, models.WAITING)
+    return _gate(run, "before_publishing", measures)
 
 
 def _gate(run: Run, suite: str, measures: Iterable[Measure]) -> Counts:
@@ -57,10 +70,7 @@ def _gate(run: Run, suite: str, measures: Iterable[Measure]) -> Counts:
         )
     if failed:
         log.warning("accepted by %s:\n%s", run.request.accepted_by, report)
-        run.database.execute(
-            "update {results}.runs set accepted_by = {who}, accepted_because = {why} where run_id = {id}",
-            who=run.request.accepted_by, why=run.request.accepted_because, id=run.run_id,
-        )  # fmt: skip
+        run.update(accepted_by=run.request.accepted_by, accepted_because=run.request.accepted_because)
     return {f"checks {suite.replace('_', ' ')}": len(measures)}
 
 

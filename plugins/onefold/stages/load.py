@@ -1,135 +1,65 @@
-"""Load the files that are new or changed, and choose the files that this run stands on."""
+"""Load what is new or changed, note the ids that it touches, and plan the run."""
 
-import hashlib
 import logging
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from dataclasses import dataclass
-from pathlib import Path
-from threading import Event
+from collections.abc import Sequence
 
-from onefold.config import Config
+from onefold.config.digest import reading_of
 from onefold.config.layout import Side, sides_of
-from onefold.errors import OnefoldError
-from onefold.geography import load_geography
-from onefold.machine import CORES
-from onefold.months import month_of
+from onefold.months import month_of, months_from, months_in
+from onefold.plan import choose
 from onefold.readers import source
-from onefold.readers.batch import Batch
-from onefold.readers.text import members, readable
-from onefold.warehouse.database import Database
-from onefold.warehouse.files import StoredFile, drop_files, recency, store_file, stored_files
+from onefold.warehouse import stock
+from onefold.warehouse.files import StoredFile, drop_files, rehash, stored_files
 from onefold.warehouse.lines import create_lines_view
+from onefold.warehouse.loading import load_files
+from onefold.warehouse.opposition import update_opposition
 from onefold.warehouse.runs import Counts, Run
-
-LINES_BETWEEN_REPORTS = 250_000
-
-Reader = Callable[[Side, Path, str], Iterator[Batch]]
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class _Version:
-    """A file as it is now on disk, or as it was last published."""
-
-    side: Side
-    name: str
-    fingerprint: str
-    path: Path | None = None
-
-    def is_stored_as(self, file: StoredFile) -> bool:
-        return (self.side.name, self.name, self.fingerprint) == (file.source, file.name, file.fingerprint)
-
-
 def load(run: Run) -> Counts:
-    return load_files(run.database, run.config, run.request.month, source.read)
-
-
-def load_files(database: Database, config: Config, month: str | None, read: Reader) -> Counts:
-    sides, before = sides_of(config), stored_files(database)
-    wanted = [version for side in sides for version in _versions(side, config.folder, month, before)]
-    new = [version for version in wanted if not any(map(version.is_stored_as, before))]
-    new.sort(key=lambda version: version.path.stat().st_size if version.path else 0, reverse=True)
-    stopped = Event()
-    with ThreadPoolExecutor(CORES) as pool:
-        try:
-            loads = [pool.submit(_load, database, version, read, stopped) for version in new]
-            for loading in loads:
-                loading.result()
-        finally:
-            stopped.set()
-    if any(given.field.type.name == "birth_place" for side in sides for given in side.inputs):
-        load_geography(database, config)
-
+    database, sides, reading = run.database, sides_of(run.config), reading_of(run.config)
+    in_use = load_files(database, run.config, run.request.month, source.read)
     stored = stored_files(database)
-    in_use = [file for file in stored if any(version.is_stored_as(file) for version in wanted)]
     with database.transaction():
+        stock.claim(database, run.run_id)
+        has_stock = stock.usable(database, reading) is not None
+        for side in sides:
+            files = [file for file in in_use if file.source == side.name]
+            coming = [file for file in files if not file.in_use]
+            going = [
+                file for file in stored if file.source == side.name and file.in_use and file not in files
+            ]
+            opposed = update_opposition(database, side, run.config.folder)
+            if has_stock and opposed:
+                stock.touch(database, side, database.compose("select unnest({ids}::bigint[])", ids=opposed))
+            if has_stock and (coming or going):
+                stock.touch_files(database, side, coming, going)
+            if not has_stock and not side.is_register:
+                for file in files:
+                    if file.published:
+                        rehash(database, side, file)
+            if coming or going or not has_stock:
+                create_lines_view(database, side, files)
         database.execute(
             "update {store}.files set in_use = file_id = any({ids})", ids=[f.file_id for f in in_use]
         )
         # A published file stays until the run that replaces it has published too.
         drop_files(database, [file for file in stored if file not in in_use and not file.published])
-        for side in sides:
-            create_lines_view(database, side, [file for file in in_use if file.source == side.name])
+        plan = choose(run, reading, stock.usable(database, reading))
+        missing = sorted({month for side in sides for month in _missing(side, in_use, run.request.month)})
+        run.update(work=plan.work, reading=reading, model_version=plan.model_version, missing_months=missing)
     return {
         "new files": sum(not file.published for file in in_use),
         "new lines": sum(file.profile.rows for file in in_use if not file.published),
     }
 
 
-def _versions(side: Side, folder: Path, month: str | None, stored: list[StoredFile]) -> list[_Version]:
-    on_disk = source.files_on_disk(side, folder)
-    due = {name: path for name, path in on_disk.items() if not month or (month_of(name) or "") <= month}
-    kept = {
-        f.name: f for f in stored if f.published and f.source == side.name and source.belongs_to(side, f.name)
-    }
-    names = sorted(due.keys() | kept.keys(), key=recency)
-    if not names:
-        where = (
-            f"is dated {month} or earlier"
-            if on_disk
-            else f"matches {', '.join(side.source.files)} in {folder}"
-        )
-        raise OnefoldError(f"sources.{side.name}.files: no file {where}.")
-    versions = []
-    for name in names[-1:] if side.source.snapshot else names:
-        if name in due:
-            versions.append(_Version(side, name, _fingerprint(side, due[name]), due[name]))
-        elif missing := [header for header in side.headers if header not in kept[name].headers]:
-            raise OnefoldError(
-                f"{name} was loaded without the column '{missing[0]}', which the configuration now needs. "
-                "Put the file back and run without --month, so that it is read again."
-            )
-        else:
-            versions.append(_Version(side, name, kept[name].fingerprint))
-    return versions
-
-
-def _fingerprint(side: Side, path: Path) -> str:
-    """Changes with the file's bytes, and with the way that it is read."""
-    with readable(path), path.open("rb") as file:
-        fingerprint = hashlib.file_digest(file, "sha256")
-    roles = [(given.header, given.label, given.field.slot, bool(given.codes)) for given in side.inputs]
-    fingerprint.update(repr((side.source.format, side.source.encoding, side.source.id, roles)).encode())
-    return fingerprint.hexdigest()
-
-
-def _load(shared: Database, version: _Version, read: Reader, stopped: Event) -> None:
-    def reported(batches: Iterator[Batch]) -> Iterator[Batch]:
-        lines = 0
-        for batch in batches:
-            if stopped.is_set():
-                raise InterruptedError
-            yield batch
-            before, lines = lines, lines + batch.rows.height
-            if lines // LINES_BETWEEN_REPORTS > before // LINES_BETWEEN_REPORTS:
-                log.info("%s: %s lines so far", version.name, f"{lines:,}")
-        log.info("%s: %s lines loaded", version.name, f"{lines:,}")
-
-    assert version.path
-    with closing(Database(shared.dsn, shared.name)) as database, database.transaction():
-        for member in members(version.path):
-            batches = reported(read(version.side, version.path, member))
-            store_file(database, version.side, version.name, member, version.fingerprint, batches)
+def _missing(side: Side, files: Sequence[StoredFile], month: str | None) -> list[str]:
+    """The months that no file of the register covers, from its first to its last or to the one asked for."""
+    names = [f.member if month_of(f.member) else f.name for f in files if f.source == side.name]
+    covered = {covered for name in names for covered in months_in(name)}
+    if not side.is_register or not covered:
+        return []
+    return [m for m in months_from(min(covered), max(*covered, month or "")) if m not in covered]

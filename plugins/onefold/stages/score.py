@@ -1,4 +1,4 @@
-"""Fit the model, then score and decide every candidate pair."""
+"""Fit the model if that is the plan, then score and decide the pairs that may have changed."""
 
 import logging
 import math
@@ -6,14 +6,16 @@ import math
 import numpy as np
 import polars as pl
 
-from onefold.config.layout import fields_of, sides_of
-from onefold.tracking import register
+from onefold.config.layout import digest, fields_of
+from onefold.config.schema import SIDES
+from onefold.plan import Work, plan_of
+from onefold.warehouse import models
+from onefold.warehouse.changes import stage_changes
 from onefold.warehouse.pairs import PairReader
 from onefold.warehouse.runs import Counts, Run
 from onefold_ml import em
 from onefold_ml.comparison import Findings
 from onefold_ml.decide import Rivals, decide
-from onefold_ml.fields import Field
 from onefold_ml.model import Model
 
 PAIRS_IN_MEMORY = 500_000
@@ -23,56 +25,77 @@ log = logging.getLogger(__name__)
 
 
 def score(run: Run) -> Counts:
-    database, counts, fields = run.database, run.counts(), fields_of(run.config)
-    reader = PairReader(database, list(fields.values()), sides_of(run.config))
-    parts = max(1, math.ceil(counts["pairs"] / PAIRS_IN_MEMORY))
-
-    # The first part is a random sample of the left records, and large enough to fit on.
-    pairs, findings = reader.compared("candidate_pairs", 0, parts)
-    possible_pairs = counts["left records"] / parts * counts["right records"]
-    model = em.fit(
-        findings, Rivals.by(pairs["left_line"]), reader.compared("random_pairs")[1], possible_pairs
+    database, plan = run.database, plan_of(run)
+    version = None if plan.work == Work.FIT else models.versions(database)[plan.model_version or 0]
+    reader = PairReader(database, run.config, version.sampled if version else _sampled(run))
+    due = database.compose(
+        "(select * from {work}.candidate_pairs join {work}.rescored_records using (left_record))"
+        if plan.work == Work.INCREMENT
+        else "{work}.candidate_pairs"
     )
-    log.info("model fitted on %s pairs", f"{pairs.height:,}")
+    count = database.value("select count(*) from {due} as pairs", due=due)
+    parts = max(1, math.ceil(count / PAIRS_IN_MEMORY))
 
     table = database.compose("{work}.scored_pairs")
     database.execute(
-        "drop table if exists {table}; create unlogged table {table} (left_line bigint, right_line bigint,"
-        " score float8, decision text, decided_by text, weights text, agreement text)",
+        "drop table if exists {table}; create unlogged table {table} (left_record bigint,"
+        " right_record bigint, score float8, decision text, decided_by text, weights text, agreement text)",
         table=table,
     )
     for part in range(parts):
-        if part:
-            pairs, findings = reader.compared("candidate_pairs", part, parts)
-        database.copy_in(table, _scored(run, model, pairs, findings, fields))
+        pairs = reader.part(due, part, parts)
+        findings = reader.findings(pairs)
+        # The first part is a random sample of the left records, and large enough to fit on.
+        version = version or _fitted(run, reader, pairs, findings, 1 / parts)
+        database.copy_in(table, _scored(run, version.model, reader, pairs, findings))
         log.info("pairs scored: part %s of %s", part + 1, parts)
     database.execute("analyze {table}", table=table)
+    return {"pairs scored": count} | stage_changes(run)
 
-    decisions = dict(database.execute("select decision, count(*) from {table} group by 1", table=table))
-    found = {"matches": decisions.get("match", 0), "reviews": decisions.get("review", 0)}
-    version = register(run.config, model, findings, counts | found)
-    database.execute(
-        "update {results}.runs set model_version = {version} where run_id = {id}",
-        version=version,
-        id=run.run_id,
-    )
-    return found
+
+def _sampled(run: Run) -> list[float]:
+    return [run.database.value(f"select fraction from {{work}}.{side}_sample limit 1") or 1 for side in SIDES]
+
+
+def _fitted(
+    run: Run, reader: PairReader, pairs: pl.DataFrame, findings: Findings, share: float
+) -> models.Version:
+    """The same records under the same configuration give the same model, which keeps its version."""
+    from onefold.tracking import register  # MLflow is slow to import, and only a fit needs it
+
+    database, counts, reading = run.database, run.counts(), run.row().reading
+    records = [counts[f"{side} records"] for side in SIDES]
+    by_chance = reader.findings(reader.part(database.compose("{work}.random_pairs")))
+    model = em.fit(findings, Rivals.by(pairs["left_record"]), by_chance, share * math.prod(records))
+    log.info("model fitted on %s pairs", f"{pairs.height:,}")
+
+    data = [row.fingerprint for row in database.execute("select * from {work}.field_profiles order by side")]
+    fingerprint, stored = digest(repr((reading, data, model))), models.versions(database)
+    if not (version := next((v for v in stored.values() if v.fingerprint == fingerprint), None)):
+        # A registry that was lost counts from 1 again, whereas a stored number must keep its meaning.
+        number = max(register(run.config, model, fingerprint, findings, counts), max(stored, default=0) + 1)
+        version = models.Version(number, "unused", reading, fingerprint, records, list(reader.sampled), model)
+        models.keep(database, version)
+    run.update(model_version=version.version)
+    return version
 
 
 def _scored(
-    run: Run, model: Model, pairs: pl.DataFrame, findings: Findings, fields: dict[str, Field]
+    run: Run, model: Model, reader: PairReader, pairs: pl.DataFrame, findings: Findings
 ) -> pl.DataFrame:
     bits, thresholds = model.weights(findings), run.config.thresholds
-    belief = Rivals.by(pairs["left_line"]).share(model.class_odds(bits))
-    decided = decide(belief, findings, match=thresholds.match, review=thresholds.review)
+    belief = Rivals.by(pairs["left_record"]).share(model.class_odds(bits))
+    decided = decide(
+        belief, findings, reader.contradictions(pairs), match=thresholds.match, review=thresholds.review
+    )
     kept = decided["score"] >= LOWEST_SCORE_KEPT
     weights, agreement = {}, {}
-    for name, field in fields.items():
+    for name, field in fields_of(run.config).items():
         keys = [key for key in findings if key[0] == field.slot]
         weights[name] = pl.Series(np.sum([bits[key] for key in keys], axis=0)).filter(kept).round(2)
         for number, key in enumerate(keys):
             agreement[f"{name}: {key[1]}" if number else name] = findings[key].level_names().filter(kept)
-    return pairs.hstack(decided).filter(kept).with_columns(
+    return pairs.select("left_record", "right_record").hstack(decided).filter(kept).with_columns(
         weights=pl.DataFrame(weights).to_struct().struct.json_encode(),
         agreement=pl.DataFrame(agreement).to_struct().struct.json_encode(),
     )  # fmt: skip

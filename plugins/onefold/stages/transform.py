@@ -1,31 +1,52 @@
 """The two stages that are dbt's."""
 
-from onefold.config.layout import fields_of, sides_of
-from onefold.warehouse import dbt
+from onefold.config.layout import sides_of
+from onefold.geography import load_geography
+from onefold.plan import Work, plan_of
+from onefold.warehouse import dbt, models, stock
 from onefold.warehouse.runs import Counts, Run
+
+NORMALISING = ("+field_profiles", "records")
 
 
 def normalise(run: Run) -> Counts:
-    dbt.build(run.database, run.config, "+field_profiles", "records")
+    database, plan = run.database, plan_of(run)
+    if plan.work.is_whole:
+        with database.transaction():
+            stock.discard(database)
+            stock.claim(database, run.run_id)
+        load_geography(database, run.config)
+    if plan.work == Work.REBUILD and plan.model_version:
+        models.restore(database, plan.model_version)
+    _build(run, *NORMALISING)
+
     counts = {}
     for side in sides_of(run.config):
-        (profile,) = run.database.frame(
+        (profile,) = database.frame(
             "select * from {work}.field_profiles where side = {side}", side=side.side
         ).to_dicts()
         counts[f"{side.side} records"] = profile["records"]
-        for name, field in fields_of(run.config).items():
-            counts[f"{side.side} {name} given"] = profile[f"{field.slot}__given"]
-            counts[f"{side.side} {name} unreadable"] = profile[f"{field.slot}__unreadable"]
-        counts[f"{side.side} conflicts"] = run.database.value(
-            "select count(*) from {work}.stg_repeated_lines where side = {side} and fate = 'conflict'",
-            side=side.side,
-        )
+        for given in side.inputs:
+            for state in ("given", "unreadable"):
+                counts[f"{side.side} {given.field_name} {state}"] = profile[f"{given.field.slot}__{state}"]
+        fates = dict(database.execute(
+            "select fate, count(*) from {work}.stg_line_fates where side = {side} group by 1", side=side.side
+        ))  # fmt: skip
+        counts[f"{side.side} conflicts"] = fates.get("conflict", 0)
+        counts[f"{side.side} opposed"] = fates.get("opposed", 0)
     return counts
 
 
 def block(run: Run) -> Counts:
-    dbt.build(run.database, run.config, "left_sample+", "right_sample+")
+    _build(run, "left_sample+", "right_sample+", "lost_rivals")
     return {
         "pairs": run.database.value("select count(*) from {work}.candidate_pairs"),
         "common signatures": run.database.value("select count(*) from {work}.common_signatures"),
     }
+
+
+def _build(run: Run, *selection: str) -> None:
+    work = plan_of(run).work
+    fixed = [] if work == Work.FIT else ["tag:counted", "tag:sampled"]
+    options = ["--full-refresh"] if work.is_whole else ["--exclude", "tag:reference"]
+    dbt.build(run.database, run.config, *selection, *options, *(["--exclude", *fixed] if fixed else []))

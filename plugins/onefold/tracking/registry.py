@@ -1,6 +1,5 @@
 """Log a fitted model and register it."""
 
-import hashlib
 import logging
 import os
 import re
@@ -30,11 +29,12 @@ def tracking_uri() -> str:
     return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{state_folder('mlflow') / 'mlflow.db'}"
 
 
-def register(config: Config, model: Model, findings: Findings, counts: dict[str, int]) -> int:
+def register(
+    config: Config, model: Model, fingerprint: str, findings: Findings, counts: dict[str, int]
+) -> int:
     """The model's version. A fit that changed nothing keeps the version that it had."""
     try:
         client = mlflow.MlflowClient(tracking_uri(), tracking_uri())
-        fingerprint = hashlib.sha256(model.model_dump_json().encode()).hexdigest()
         if not client.search_registered_models(f"name = '{config.name}'"):
             client.create_registered_model(config.name)
         for version in client.search_model_versions(

@@ -62,11 +62,14 @@ class Database:
     def execute(self, query: str, **parts: object) -> list[Any]:
         with self.connection.cursor() as cursor:
             cursor.execute(self.compose(query, **parts))
-            return cursor.fetchall() if cursor.description else []
+            return [] if cursor.description is None else cursor.fetchall()
 
     def value(self, query: str, **parts: object) -> Any:
         rows = self.execute(query, **parts)
         return rows[0][0] if rows else None
+
+    def has(self, schema: str, table: str) -> bool:
+        return bool(self.value("select to_regclass({name})", name=f'"{self.schemas[schema]}"."{table}"'))
 
     def drop_schemas(self) -> None:
         self.execute("drop schema if exists {results}, {store}, {work} cascade")
@@ -136,9 +139,13 @@ def connect(name: str, session: Mapping[str, object] = SESSION) -> Iterator[Data
 def results_of(name: str) -> Iterator[Database]:
     """A connection for reading results: unqualified names are the result tables."""
     with connect(name, {"search_path": f"{name},public", "datestyle": "ISO"}) as database:
-        if not database.value("select to_regclass({table})", table=f'"{name}".runs'):
-            raise OnefoldError(f"'{name}' has no results yet. Make them with `onefold run`.")
+        require_results(database)
         yield database
+
+
+def require_results(database: Database) -> None:
+    if not database.has("results", "runs"):
+        raise OnefoldError(f"'{database.name}' has no results yet. Make them with `onefold run`.")
 
 
 def _require_usable(database: Database) -> None:

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -11,19 +12,23 @@ from typing import Any
 from psycopg2.extensions import parse_dsn
 
 from onefold.config import Config
-from onefold.config.layout import fields_of, sides_of
-from onefold.errors import OnefoldError
+from onefold.config.layout import sides_of
+from onefold.errors import OnefoldError, TransientError
 from onefold.machine import CORES, bundled, state_folder
 from onefold.warehouse.database import Database
 from onefold.warehouse.lines import parts_of
 from onefold_ml.fields import first_of_type
 from onefold_ml.signatures import signatures
 
+# dbt keeps the text of a database's error, and not its code.
+PASSING = re.compile("connection|deadlock|shutting down|starting up|canceling statement", re.IGNORECASE)
+
 log = logging.getLogger(__name__)
 
 
 def variables(config: Config) -> dict[str, object]:
-    fields, sides = list(fields_of(config).values()), sides_of(config)
+    sides = sides_of(config)
+    fields = list({given.field.slot: given.field for given in sides[0].inputs}.values())
     counts = []
     for field in fields:
         for count in field.type.counts:
@@ -100,7 +105,9 @@ def build(database: Database, config: Config, *selection: str) -> None:
     )
     if not done.success:
         failed = [result.message for result in done.result or () if result.status == "error"]
-        raise OnefoldError(f"dbt failed: {' '.join(str(done.exception or failed[0]).split())}")
+        said = " ".join(str(done.exception or failed[0]).split())
+        database.execute("select")  # raises the real cause, if that is a server that has gone
+        raise (TransientError if PASSING.search(said) else OnefoldError)(f"dbt failed: {said}")
 
 
 def _report(event: Any) -> None:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import polars as pl
 from psycopg2 import sql
 
-from onefold.config.layout import Side, digest
+from onefold.config.layout import Side
 from onefold.months import month_of
 from onefold.readers.batch import Batch
 from onefold.readers.profile import Profile
 from onefold.warehouse.database import Database
+from onefold.warehouse.identity import column_of, hash_columns, identity
 
 LINE_BITS = 32  # a line's key is its file's id, then its number
 
@@ -27,6 +28,7 @@ class StoredFile:
     profile: Profile
     in_use: bool  # by the run in hand
     published: bool
+    stamp: str = ""  # while this stays the same on disk, so does the fingerprint
 
     @property
     def recency(self) -> tuple[str, str, str]:
@@ -40,7 +42,7 @@ def recency(name: str) -> tuple[str, str]:
 
 def stored_files(database: Database) -> list[StoredFile]:
     rows = database.execute(
-        "select file_id, source, name, member, path, fingerprint, headers, profile, in_use, published"
+        "select file_id, source, name, member, path, fingerprint, headers, profile, in_use, published, stamp"
         " from {store}.files"
     )
     files = [StoredFile(**row._asdict() | {"profile": Profile(**row.profile)}) for row in rows]
@@ -49,10 +51,6 @@ def stored_files(database: Database) -> list[StoredFile]:
 
 def table_of(database: Database, file_id: int) -> sql.Identifier:
     return sql.Identifier(database.schemas["store"], f"file_{file_id}")
-
-
-def column_of(header: str) -> sql.Identifier:
-    return sql.Identifier(f"given_{digest(header)}")
 
 
 def store_file(
@@ -68,7 +66,7 @@ def store_file(
     database.execute(
         "create table {table} (line_key bigint, {columns}) with (autovacuum_enabled = off)",
         table=table,
-        columns=sql.SQL(", ").join(columns),
+        columns=sql.SQL(", ").join([*hash_columns(side).values(), *columns]),
     )
     for batch in batches:
         profile.add(side, batch)
@@ -78,10 +76,35 @@ def store_file(
         if batch.rejects.height:
             rejects = batch.rejects.select(pl.lit(file_id), pl.all())
             database.copy_in(database.compose("{store}.rejected_lines"), rejects)
+    delete_forgotten(database, side, file_id)
     database.execute(
         "update {store}.files set profile = {profile} where file_id = {file_id}; analyze {table}",
         profile=profile.model_dump_json(), file_id=file_id, table=table,
     )  # fmt: skip
+
+
+def delete_forgotten(database: Database, side: Side, file_id: int) -> int:
+    """Returns the number of lines deleted."""
+    deleted: int = database.value(
+        """with deleted as (
+            delete from {table} as lines using {store}.forgotten_records as forgotten
+            where source = {source} and lines.id_hash = forgotten.id_hash
+                and (suffix = '' or suffix = left(md5({content}), 8))
+            returning 1
+        ) select count(*) from deleted""",
+        table=table_of(database, file_id), source=side.name,
+        content=identity(side)["content"] if side.is_register else "",
+    )  # fmt: skip
+    return deleted
+
+
+def rehash(database: Database, side: Side, file: StoredFile) -> None:
+    """For a file that cannot be read again, when the configuration may have changed what its ids are."""
+    for name, column in hash_columns(side).items():
+        database.execute(
+            "alter table {table} drop column {name} cascade, add column {column}",
+            table=table_of(database, file.file_id), name=sql.Identifier(name), column=column,
+        )  # fmt: skip
 
 
 def drop_files(database: Database, files: Iterable[StoredFile]) -> None:

@@ -1,17 +1,15 @@
-"""The view that shows a side's files as one table of lines, in the columns that dbt expects."""
+"""A side's files as one table of lines, in the columns that dbt expects."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from psycopg2 import sql
 
 from onefold.config.layout import Input, Side
-from onefold.readers import insee
 from onefold.warehouse.database import Database
-from onefold.warehouse.files import StoredFile, column_of, table_of
+from onefold.warehouse.files import StoredFile, table_of
+from onefold.warehouse.identity import BLANK, column_of, identity
 from onefold_ml.fields import Field
-
-BLANK = sql.SQL("''::text collate \"C\"")
 
 
 def parts_of(field: Field) -> list[str]:
@@ -21,11 +19,13 @@ def parts_of(field: Field) -> list[str]:
 def create_lines_view(database: Database, side: Side, files: Sequence[StoredFile]) -> None:
     """`files` come oldest first."""
     given = [column_of(header) for header in side.headers]
+    marks = [_named(value, name) for name, value in identity(side).items()]
     selects = [
         database.compose(
-            "select line_key, {rank} as file_rank, {columns} from {table}",
+            "select line_key, id_hash, {hash} as line_hash, {rank} as file_rank, {columns} from {table}",
+            hash=line_hash(side, file),
             rank=rank,
-            columns=sql.SQL(", ").join([*given, *_identity(side), *_field_columns(side, file)]),
+            columns=sql.SQL(", ").join([*given, *marks, *_field_columns(side, file)]),
             table=table_of(database, file.file_id),
         )
         for rank, file in enumerate(files)
@@ -37,26 +37,16 @@ def create_lines_view(database: Database, side: Side, files: Sequence[StoredFile
     )
 
 
-def _identity(side: Side) -> Iterator[sql.Composable]:
-    """The record's id, and what tells apart the lines that share one."""
-    content = _joined(dict.fromkeys(given.header for given in side.inputs))
-    record_id: sql.Composable = sql.SQL("left(md5({}), 20)").format(content)
-    name_mark: sql.Composable = BLANK
-    birth_mark: sql.Composable = BLANK
-    if side.source.id:
-        record_id = column_of(side.source.id)
-    elif side.is_register:
-        name_mark, birth_mark = _joined(["surname", "given_names"]), column_of("birth_date")
-        content = sql.SQL("{} || {}").format(name_mark, birth_mark)
-        date, place, act = map(column_of, insee.DEATH)
-        record_id = sql.SQL(
-            "{} || '-' || lpad({}, 5, '0') || '-' || coalesce(nullif(ltrim({}, '0'), ''), left(md5({}), 8))"
-        ).format(date, place, act, content)
-    yield _named(record_id, "record_id")
-    yield _named(sql.Literal(side.is_register), "ids_can_be_shared")
-    yield _named(content, "content")
-    yield _named(name_mark, "name_mark")
-    yield _named(birth_mark, "birth_mark")
+def line_hash(side: Side, file: StoredFile) -> sql.Composable:
+    """The same text is another record in a file that puts the month first."""
+    flags = sum(2**at for at, given in enumerate(side.inputs, 1) if _is_month_first(side, file, [given]))
+    return sql.SQL("text_hash # {}").format(sql.Literal(flags % 2**31)) if flags else sql.SQL("text_hash")
+
+
+def _is_month_first(side: Side, file: StoredFile, inputs: Sequence[Input]) -> bool:
+    if side.source.date_order:
+        return side.source.date_order == "month_first"
+    return any(file.profile.puts_month_first(given.header) for given in inputs)
 
 
 def _field_columns(side: Side, file: StoredFile) -> Iterator[sql.Composable]:
@@ -68,11 +58,8 @@ def _field_columns(side: Side, file: StoredFile) -> Iterator[sql.Composable]:
             if len(values) > 1:
                 value = sql.SQL("trim({})").format(sql.SQL(" || ' ' || ").join(values))
             if part == "order":
-                month_first = any(file.profile.puts_month_first(given.header) for given in inputs)
-                order = side.source.date_order or ("month_first" if month_first else "day_first")
-                value = sql.SQL('{}::text collate "C"').format(
-                    sql.Literal("mdy" if order == "month_first" else "dmy")
-                )
+                order = "mdy" if _is_month_first(side, file, inputs) else "dmy"
+                value = sql.SQL('{}::text collate "C"').format(sql.Literal(order))
             yield _named(value, f"{reading}__{part}")
 
 
@@ -85,10 +72,6 @@ def _decoded(given: Input) -> sql.Composable:
     return sql.SQL("coalesce({0}::jsonb ->> {2}, {1}::jsonb ->> ltrim(upper({2}), '0'), {2})").format(
         sql.Literal(json.dumps(given.codes)), sql.Literal(json.dumps(loose)), column
     )
-
-
-def _joined(headers: Iterable[str]) -> sql.Composable:
-    return sql.SQL(" || chr(31) || ").join(map(column_of, headers))
 
 
 def _named(value: sql.Composable, name: str) -> sql.Composable:

@@ -5,51 +5,61 @@ from collections.abc import Sequence
 import polars as pl
 from psycopg2 import sql
 
-from onefold.config.layout import Side
+from onefold.config import Config
+from onefold.config.layout import LAST_SEEN, fields_of, sides_of
 from onefold.warehouse.database import Database
+from onefold_ml.arrays import Flags
 from onefold_ml.comparison import Findings
+from onefold_ml.decide import seen_after_death
 from onefold_ml.fields import Field, FieldPairs, compare
 from onefold_ml.frequencies import Frequencies
 
 
 class PairReader:
-    def __init__(self, database: Database, fields: Sequence[Field], sides: Sequence[Side]) -> None:
-        self.database, self.fields, self.sides = database, fields, sides
-        self.counts = database.frame("select * from {work}.value_frequencies")
-        self.sampled = [
-            database.value(f"select fraction from {{work}}.{side.side}_sample limit 1") or 1 for side in sides
-        ]
+    def __init__(self, database: Database, config: Config, sampled: Sequence[float]) -> None:
+        self.database, self.fields, self.sides = database, fields_of(config).values(), sides_of(config)
+        self.counts, self.sampled = database.frame("select * from {work}.value_frequencies"), sampled
 
-    def compared(self, table: str, part: int = 0, parts: int = 1) -> tuple[pl.DataFrame, Findings]:
-        """One part of a table of pairs, which holds all the pairs of its left records, and their evidence."""
-        chosen = self.database.compose(
-            "select * from {work}.{table} where floor(draw::float8 * {parts}) = {part}",
-            table=sql.Identifier(table), parts=parts, part=part,
-        )  # fmt: skip
-        pairs = self.database.frame("{chosen}", chosen=chosen)
+    def part(self, table: sql.Composable, part: int = 0, parts: int = 1) -> pl.DataFrame:
+        """A part holds all the pairs of its left records, in an order that does not depend on the table's."""
+        return self.database.frame(
+            "select * from {table} as pairs where floor(draw::float8 * {parts}) = {part}",
+            table=table, parts=parts, part=part,
+        ).sort("left_record", "right_record")  # fmt: skip
+
+    def findings(self, pairs: pl.DataFrame) -> Findings:
         batch: list[FieldPairs] = []
         for field in self.fields:
-            left, right = (
-                [f"{side.side}_{reading}" for reading in side.readings(field)] for side in self.sides
-            )
-            values = self._values(field, pl.concat(pairs[column] for column in left + right))
-            lefts, rights = (
-                [
-                    pairs.select(value_id=c).join(values, on="value_id", how="left", maintain_order="left")
-                    for c in side
-                ]
-                for side in (left, right)
-            )
+            lefts, rights = self._values(field, pairs)
             batch.append(FieldPairs(field, lefts, rights, self._frequencies(field), batch))
-        return pairs.select("left_line", "right_line"), compare(batch)
+        return compare(batch)
 
-    def _values(self, field: Field, ids: pl.Series) -> pl.DataFrame:
-        return self.database.frame(
-            "select {columns} from {work}.{table} where value_id in (select unnest({ids}::integer[]))",
-            columns=sql.SQL(", ").join(map(sql.Identifier, normalised_columns(self.database, field))),
-            table=sql.Identifier(f"{field.type.name}_values"),
-            ids="{" + ids.drop_nulls().unique().cast(pl.String).str.join(",").item() + "}",
+    def contradictions(self, pairs: pl.DataFrame) -> dict[str, Flags]:
+        if not self.sides[0].readings(LAST_SEEN):
+            return {}
+        (left,), (right,) = self._values(LAST_SEEN, pairs)
+        seen, died = (right, left) if self.sides[0].is_register else (left, right)
+        return {"last seen after the death": seen_after_death(seen, died)}
+
+    def _values(self, field: Field, pairs: pl.DataFrame) -> list[list[pl.DataFrame]]:
+        """For each side and reading, the normalised value in each pair."""
+        ids = [[pairs[f"{side.side}_{reading}"] for reading in side.readings(field)] for side in self.sides]
+        table = self.database.compose("{work}.{table}", table=sql.Identifier(f"{field.type.name}_values"))
+        columns = self.database.frame("select * from {table} limit 0", table=table).columns
+        wanted = pl.concat([*ids[0], *ids[1]]).drop_nulls().unique()
+        values = self.database.frame(
+            "select {columns} from {table} where value_id in (select unnest({ids}::integer[]))",
+            columns=sql.SQL(", ").join(sql.Identifier(c) for c in columns if not c.startswith("given_")),
+            table=table,
+            ids="{" + wanted.cast(pl.String).str.join(",").item() + "}",
         )
+        return [
+            [
+                one.to_frame("value_id").join(values, on="value_id", how="left", maintain_order="left")
+                for one in side
+            ]
+            for side in ids
+        ]
 
     def _frequencies(self, field: Field) -> dict[str, Frequencies]:
         counted = self.counts.filter(slot=field.slot)
@@ -57,10 +67,3 @@ class PairReader:
             count.name: Frequencies(counted.filter(name=count.name), *self.sampled)
             for count in field.type.counts
         }
-
-
-def normalised_columns(database: Database, field: Field) -> list[str]:
-    columns = database.frame(
-        "select * from {work}.{table} limit 0", table=sql.Identifier(f"{field.type.name}_values")
-    )
-    return [column for column in columns.columns if not column.startswith("given_")]

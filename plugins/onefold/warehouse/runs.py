@@ -10,16 +10,21 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import Any
 
 import psycopg2
+from psycopg2 import sql
 
 from onefold.config import Config
+from onefold.config.digest import reading_of
 from onefold.errors import BusyError, OnefoldError
+from onefold.warehouse import stock
 from onefold.warehouse.database import Database
 from onefold.warehouse.migrate import migrate
 
 BETWEEN_TASKS = "2 minutes"
 LOCK = "hashtext('onefold'), hashtext({name})"
+IS_OVER = ("published", "unchanged")
 
 Counts = dict[str, int]
 
@@ -50,37 +55,52 @@ class Run:
     def config(self) -> Config:
         return self.request.config
 
-    def record(self, stage: str, counts: Counts, seconds: float) -> None:
-        self.database.execute(
-            "update {results}.runs set counts = counts || {counts}, seconds = seconds || {seconds}"
-            " where run_id = {id}",
-            counts=json.dumps(counts), seconds=json.dumps({stage: round(seconds, 1)}), id=self.run_id,
-        )  # fmt: skip
+    def row(self) -> Any:
+        return self.database.execute("select * from {results}.runs where run_id = {id}", id=self.run_id)[0]
+
+    def last_published(self) -> Any:
+        """The row of the last run that published, if any has."""
+        last = "select * from {results}.runs where status = 'published' order by run_id desc limit 1"
+        return next(iter(self.database.execute(last)), None)
 
     def counts(self) -> Counts:
-        return dict(
-            self.database.value("select counts from {results}.runs where run_id = {id}", id=self.run_id)
-        )
+        return dict(self.row().counts)
 
     def published_counts(self) -> Counts:
-        """Those of the last run that published."""
-        last = "select counts from {results}.runs where status = 'published' order by run_id desc limit 1"
-        return dict(self.database.value(last) or {})
+        return dict(last.counts) if (last := self.last_published()) else {}
+
+    def update(self, **columns: object) -> None:
+        changes = sql.SQL(", ").join(
+            self.database.compose("{name} = {value}", name=sql.Identifier(name), value=value)
+            for name, value in columns.items()
+        )
+        self.database.execute(
+            "update {results}.runs set {set} where run_id = {id}", set=changes, id=self.run_id
+        )
+
+    def record(self, stage: str, counts: Counts, seconds: float) -> None:
+        row = self.row()
+        self.update(
+            counts=json.dumps(row.counts | counts),
+            seconds=json.dumps(row.seconds | {stage: round(seconds, 1)}),
+        )
+
+    def finish(self, status: str, message: str | None = None) -> None:
+        self.update(status=status, message=message, finished_at=sql.SQL("clock_timestamp()"))
 
 
 @contextmanager
 def leased(database: Database, request: Request, *, is_start: bool) -> Iterator[Run]:
-    run = Run(request, database, _begin(database, request) if is_start else _resume(database, request))
-    update = "update {results}.runs set %s where run_id = {id} and status = 'running'"
+    run = Run(request, database, (not is_start and _resumed(database, request)) or _begun(database, request))
     try:
         yield run
     except BaseException as error:
-        message = str(error) if isinstance(error, OnefoldError) else type(error).__name__
         with suppress(psycopg2.Error):  # the failure may be the database's own
-            failed = update % "status = 'failed', message = {message}, finished_at = now()"
-            database.execute(failed, message=message, id=run.run_id)
+            if run.row().status == "running":
+                run.finish("failed", str(error) if isinstance(error, OnefoldError) else type(error).__name__)
         raise
-    database.execute(update % "leased_until = now() + {lease}::interval", lease=BETWEEN_TASKS, id=run.run_id)
+    if run.row().status == "running":
+        run.update(leased_until=database.compose("now() + {lease}::interval", lease=BETWEEN_TASKS))
 
 
 def lock(database: Database, *, waits: bool = True) -> None:
@@ -93,22 +113,27 @@ def lock(database: Database, *, waits: bool = True) -> None:
             time.sleep(0.2)
 
 
-def _begin(database: Database, request: Request) -> int:
-    lock(database, waits=request.waits)
+def take_turn(database: Database, own: str, *, waits: bool = True) -> None:
+    """Returns when no other run is at work or between two tasks. A run that crashed is marked as such."""
+    lock(database, waits=waits)
     migrate(database)
     while database.value(
         "select 1 from {results}.runs"
         " where status = 'running' and leased_until > now() and started_by <> {own}",
-        own=request.started_by,
+        own=own,
     ):
-        if not request.waits:
+        if not waits:
             raise BusyError(f"Another run of {database.name} is between two tasks.")
-        database.execute(f"select pg_advisory_unlock({LOCK})", name=database.name)
+        database.execute("select pg_advisory_unlock_all()")
         log.info("waiting for a DAG run of %s to finish", database.name)
         time.sleep(2)
         lock(database)
+    database.execute("update {results}.runs set status = 'abandoned' where status = 'running'")
+
+
+def _begun(database: Database, request: Request) -> int:
+    take_turn(database, request.started_by, waits=request.waits)
     run_id: int = database.value(
-        "update {results}.runs set status = 'abandoned' where status = 'running';"
         "insert into {results}.runs (started_by, month, status) values ({own}, {month}, 'running')"
         " returning run_id",
         own=request.started_by,
@@ -117,15 +142,18 @@ def _begin(database: Database, request: Request) -> int:
     return run_id
 
 
-def _resume(database: Database, request: Request) -> int:
+def _resumed(database: Database, request: Request) -> int | None:
+    """None if the run must begin again: another took over, Postgres crashed, or the configuration changed."""
+    if not database.has("results", "runs"):
+        return None
+    own = "select * from {results}.runs where started_by = {own} order by run_id desc limit 1"
+    for row in database.execute(own, own=request.started_by):
+        if row.status in IS_OVER:
+            return int(row.run_id)
     lock(database, waits=request.waits)
-    run_id = database.value(
-        "update {results}.runs set status = 'running', message = null, leased_until = now()"
-        " where run_id = (select max(run_id) from {results}.runs) and started_by = {own} returning run_id",
-        own=request.started_by,
-    )
-    if run_id is None:
-        raise OnefoldError(
-            "Another run has started since this one began. Clear this DAG run from its first task."
-        )
-    return int(run_id)
+    for row in database.execute(own, own=request.started_by):
+        if row.reading == reading_of(request.config) and stock.is_claimed_by(database, row.run_id):
+            run = Run(request, database, row.run_id)
+            run.update(status="running", message=None, finished_at=None, leased_until=sql.SQL("now()"))
+            return run.run_id
+    return None

@@ -1,3 +1,5 @@
+{{ config(materialized='incremental', incremental_strategy='new_values') }}
+
 {%- set given = 'given_value, given_year, given_month, given_day, given_order' -%}
 {%- set small_keys = {
     'known': 'coalesce(short_year, month, day)',

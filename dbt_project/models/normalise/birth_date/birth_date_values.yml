@@ -13,7 +13,7 @@ models:
       - name: year
         description: From 1800 to 2099. Null where it has two digits, since no century is guessed.
       - name: value_id
-        description: Stands for the row in keys and pairs. It changes with each build.
+        description: Stands for the row in keys and pairs.
       - name: day_number
         description: Days since 1800-01-01, for a whole date.
       - name: date_key
@@ -26,6 +26,7 @@ models:
 unit_tests:
   - name: dates_keep_the_parts_that_are_known
     model: birth_date_values
+    overrides: {macros: {is_incremental: false}}
     given:
       - input: ref('birth_date_pieces')
         format: csv
@@ -56,6 +57,7 @@ unit_tests:
 
   - name: bad_dates_are_unreadable_and_placeholders_are_blank
     model: birth_date_values
+    overrides: {macros: {is_incremental: false}}
     given:
       - input: ref('birth_date_pieces')
         format: csv

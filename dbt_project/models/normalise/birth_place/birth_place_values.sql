@@ -1,3 +1,5 @@
+{{ config(materialized='incremental', incremental_strategy='new_values') }}
+
 with
 
 pieces as (

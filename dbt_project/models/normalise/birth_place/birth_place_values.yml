@@ -23,7 +23,7 @@ models:
       - name: latitude
         description: In degrees, like `longitude`. Most small communes have none.
       - name: value_id
-        description: Stands for the row in keys and pairs. It changes with each build.
+        description: Stands for the row in keys and pairs.
       - name: town_key
         description: A hash of `town`.
       - name: label_key
@@ -32,6 +32,7 @@ models:
 unit_tests:
   - name: birthplaces_become_todays_places
     model: birth_place_values
+    overrides: {macros: {is_incremental: false}}
     given:
       - input: ref('birth_place_pieces')
         format: csv

@@ -1,3 +1,5 @@
+{{ config(tags=['reference']) }}
+
 with
 
 places as (
@@ -31,12 +33,11 @@ names as (
     union all
     -- A file that gives both a code and a label, as the death register does, knows the names a place had.
     select
-        coalesce(codes.place, pieces.code) as place,
-        pieces.spelling,
+        coalesce(codes.place, learnt.code) as place,
+        learnt.spelling,
         2 as remoteness
-    from {{ ref('birth_place_pieces') }} as pieces
-    left join codes on pieces.code = codes.code
-    where pieces.code is not null and pieces.spelling is not null
+    from {{ ref('learnt_towns') }} as learnt
+    left join codes on learnt.code = codes.code
 ),
 
 areas as (

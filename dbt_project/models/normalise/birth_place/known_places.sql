@@ -1,3 +1,5 @@
+{{ config(tags=['reference']) }}
+
 with
 
 worded as (

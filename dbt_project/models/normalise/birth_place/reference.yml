@@ -25,10 +25,14 @@ models:
           The code of the department or of today's country. France is `FR`. An overseas territory has its
           department code, even as a country.
 
+  - name: learnt_towns
+    description: >
+      One row per INSEE code and label that a source gives together, as the death register does. It is part of
+      the model, and stays fixed between fits.
+
   - name: gazetteer
     description: >
       One row per name of a place and area in which someone might give it: today's, and those of the past.
-      It learns from every source that gives a code with a label, as the death register does.
     columns:
       - name: spelling
         description: A normalised name without its spaces.
@@ -82,14 +86,13 @@ unit_tests:
         rows: |
           place,name
           74010,Annecy-le-Vieux
-      - input: ref('birth_place_pieces')
+      - input: ref('learnt_towns')
         format: csv
         rows: |
           code,spelling
           51108,CHALONSSMARNE
           74268,SEYNOD
           74010,ANNECY
-          ,WITHOUTCODE
     expect:
       format: csv
       rows: |

@@ -12,7 +12,7 @@ models:
           The names in upper case, one space apart, without accents or title. A hyphen counts as a space,
           since files write Jean-Pierre both ways.
       - name: value_id
-        description: Stands for the row in keys and pairs. It changes with each build.
+        description: Stands for the row in keys and pairs.
       - name: first_key
         description: A hash of the first name. `second_key` and `third_key` are those of the next two.
         data_tests: [not_null]
@@ -29,6 +29,7 @@ unit_tests:
     given: []
     overrides:
       macros:
+        is_incremental: false
         distinct_values: >
           select unnest(array[
             'Jean-Pierre', 'Marie, Thérèse  Léa', 'J.-P.', 'Mme Odette', 'M. Thérèse', '伟', 'Na',

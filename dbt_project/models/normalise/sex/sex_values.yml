@@ -19,6 +19,7 @@ unit_tests:
     given: []
     overrides:
       macros:
+        is_incremental: false
         distinct_values: >
           select unnest(array[
             '1', '2', '02', '1.0', 'h', 'Féminin', 'M.', 'Melle', 'autre', '10', '', '0', '?', 'N/A'

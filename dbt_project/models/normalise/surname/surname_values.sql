@@ -1,3 +1,5 @@
+{{ config(materialized='incremental', incremental_strategy='new_values') }}
+
 {%- set married = ' (?:EPOUSE|EPSE|EP|VEUVE|VVE|DIVORCEE|DIV|(?:NOM D )?USAGE|DITE?) ' -%}
 {%- set particles = [
     'D', 'DA', 'DE', 'DEL', 'DELLA', 'DES', 'DI', 'DO', 'DOS', 'DU', 'L', 'LA', 'LE', 'LES', 'ST', 'SAINT',

@@ -17,7 +17,7 @@ models:
       - name: core
         description: The words of `name` that are not particles, for comparing compounds.
       - name: value_id
-        description: Stands for the row in keys and pairs. It changes with each build.
+        description: Stands for the row in keys and pairs.
       - name: name_key
         description: A hash of `name` without its spaces, so that LE GALL meets LEGALL.
       - name: sound_key
@@ -32,6 +32,7 @@ unit_tests:
     given: []
     overrides:
       macros:
+        is_incremental: false
         distinct_values: >
           select unnest(array[
             'Lefèvre', 'LEFEVRE', 'Œuvrard', 'Strauß', 'Łukasz', 'Nguyễn', 'O’Neill', 'Dupont--Martin',
@@ -58,6 +59,7 @@ unit_tests:
     given: []
     overrides:
       macros:
+        is_incremental: false
         distinct_values: >
           select unnest(array[
             'Mme Dupont', 'M. Dupont', 'M Barek', 'Dupont épouse Martin', 'Dupont (ép. Le Gall)',
@@ -85,6 +87,7 @@ unit_tests:
     given: []
     overrides:
       macros:
+        is_incremental: false
         distinct_values: >
           select unnest(array[
             '王伟', '李娜', 'ガトウ', 'カトウ', 'Null', 'Na', '', '-', 'N/A', 'X', 'Mme X', 'Inconnu'

@@ -14,7 +14,10 @@ def upgrade(results: str, store: str) -> None:
             month text,
             status text not null,
             message text,
+            work text,
+            reading text,
             model_version integer,
+            missing_months text[] not null default '{{}}',
             counts jsonb not null default '{{}}',
             seconds jsonb not null default '{{}}',
             accepted_by text,
@@ -33,7 +36,8 @@ def upgrade(results: str, store: str) -> None:
             decision text not null,
             decided_by text not null,
             model_version integer not null,
-            first_seen_month text not null,
+            first_seen_month text,
+            confirmed_month text,
             death_date date,
             death_place_code text,
             death_act text,
@@ -41,11 +45,29 @@ def upgrade(results: str, store: str) -> None:
             right_values jsonb not null,
             weights jsonb not null,
             agreement jsonb not null,
+            left_record bigint not null,
+            right_record bigint not null,
             primary key (left_id, right_id, left_source, right_source)
         );
         create index on {results}.scores (right_id);
         create view {results}.matches as select * from {results}.scores where decision in ('match', 'review');
         create view {results}.confirmed_matches as select * from {results}.scores where decision = 'match';
+
+        create table {results}.match_history (
+            run_id integer not null,
+            month text not null,
+            changed_at timestamptz not null default now(),
+            left_source text not null,
+            left_id text not null,
+            right_source text not null,
+            right_id text not null,
+            previous_decision text not null,
+            decision text not null,
+            score double precision,
+            model_version integer not null,
+            reason text not null
+        );
+        create index on {results}.match_history (left_id);
 
         create table {results}.rejects (
             source text not null,
@@ -63,6 +85,7 @@ def upgrade(results: str, store: str) -> None:
             member text not null,
             path text generated always as (name || coalesce('/' || nullif(member, ''), '')) stored,
             fingerprint text not null,
+            stamp text not null default '',
             headers text[] not null,
             profile jsonb not null default '{{}}',
             in_use boolean not null default false,
@@ -75,5 +98,33 @@ def upgrade(results: str, store: str) -> None:
             line bigint not null,
             reason text not null,
             text text not null
+        );
+
+        create table {store}.opposition (side text not null, id_hash bigint not null);
+
+        create table {store}.forgotten_records (
+            source text not null,
+            id_hash bigint not null,
+            suffix text not null,
+            forgotten_by text not null,
+            forgotten_at timestamptz not null default now()
+        );
+        create table {store}.forgotten_files (
+            source text not null,
+            name text not null,
+            content_digest text not null,
+            forgotten_by text not null,
+            forgotten_at timestamptz not null default now()
+        );
+
+        create table {store}.models (
+            version integer primary key,
+            status text not null,
+            reading text not null,
+            fingerprint text not null,
+            records bigint[] not null,
+            sampled double precision[] not null,
+            model jsonb not null,
+            fitted_at timestamptz not null default now()
         );
     """)

@@ -1,0 +1,28 @@
+models:
+  - name: changed_records
+    description: >
+      One row per record that has come or gone since the last run that published. A record whose values
+      change goes, and comes under another key. Like the rest of this folder, it is empty in a full build.
+
+  - name: left_changes
+    description: One row per changed left record that exists now, laid out as `stg_left_records`.
+
+  - name: right_changes
+    description: One row per changed right record that exists now, laid out as `stg_right_records`.
+
+  - name: left_changed_keys
+    description: One row per row of `left_changes`, laid out as `left_keys`.
+
+  - name: right_changed_keys
+    description: One row per row of `right_changes`, laid out as `right_keys`.
+
+  - name: lost_rivals
+    description: One row per candidate pair whose right record has gone, noted before the pair is deleted.
+
+  - name: rescored_records
+    description: >
+      One row per left record whose scores may change: it has changed itself, or has gained or lost a
+      candidate. All its pairs are scored again, since rivals share one probability.
+    columns:
+      - name: left_record
+        data_tests: [unique]

@@ -1,0 +1,1 @@
+{{ record_keys('left', ref('left_changes')) }}

@@ -1,0 +1,54 @@
+"""`onefold forget`."""
+
+import getpass
+from pathlib import Path
+
+from onefold.commands.terminal import out, progress
+from onefold.config import read_config
+from onefold.config.layout import Side, sides_of
+from onefold.errors import OnefoldError, not_one_of
+from onefold.warehouse import erasure, stock
+from onefold.warehouse.database import Database, connect, require_results
+from onefold.warehouse.files import stored_files
+from onefold.warehouse.runs import take_turn
+
+
+def forget(path: Path, ids: list[str], files: list[str]) -> None:
+    if not ids and not files:
+        raise OnefoldError("Give the id of a record to forget, or --file with the name of a file.")
+    config, who = read_config(path), getpass.getuser()
+    sides = sides_of(config)
+    with progress(), connect(config.name) as database:
+        require_results(database)
+        take_turn(database, "onefold forget")
+        records = [_record(database, sides, given) for given in ids]
+        named = [(side, name) for name in files for side in _holders(database, sides, name)]
+        with database.transaction():
+            lines = sum(erasure.forget_record(database, side, record_id, who) for side, record_id in records)
+            lines += sum(erasure.forget_file(database, side, name, who) for side, name in named)
+            stock.discard(database)  # the work tables hold their values too
+    out.print(
+        f"Erased, with their scores and history: {lines:,} lines. The next run rebuilds the work tables."
+    )
+
+
+def _record(database: Database, sides: list[Side], given: str) -> tuple[Side, str]:
+    source, _, record_id = given.partition(":")
+    readings = [(side, given) for side in sides] + [
+        (side, record_id) for side in sides if side.name == source
+    ]
+    known = [reading for reading in readings if erasure.knows(database, *reading)]
+    if not known:
+        raise OnefoldError(f"No record has the id '{given}', so nothing was erased.")
+    if len(known) > 1:
+        raise OnefoldError(
+            f"Both sources have the id '{given}'. Write it as {sides[0].name}:{given}, for example."
+        )
+    return known[0]
+
+
+def _holders(database: Database, sides: list[Side], name: str) -> list[Side]:
+    stored = {(file.source, file.name) for file in stored_files(database)}
+    if not (holders := [side for side in sides if (side.name, name) in stored]):
+        raise OnefoldError(not_one_of("file", name, sorted(name for _, name in stored)))
+    return holders

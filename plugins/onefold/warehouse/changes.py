@@ -1,0 +1,150 @@
+"""What a run would change in the published tables, set out in work tables for the checks to judge first."""
+
+from psycopg2 import sql
+
+from onefold.config.layout import Side, sides_of
+from onefold.plan import Work, plan_of
+from onefold.readers import insee
+from onefold.warehouse.database import Database
+from onefold.warehouse.files import LINE_BITS
+from onefold.warehouse.identity import column_of, hash_of_id
+from onefold.warehouse.runs import Counts, Run
+
+PAIR = "left_id, right_id, left_source, right_source"
+
+FRESH_SCORES = """
+    drop table if exists {work}.fresh_scores, {work}.outdated_scores, {work}.changed_decisions;
+    create unlogged table {work}.fresh_scores as
+    select
+        l.record_id as left_id, r.record_id as right_id,
+        {left_source}::text as left_source, {right_source}::text as right_source,
+        score, decision, decided_by, {version} as model_version, {death},
+        {left_values} as left_values, {right_values} as right_values, weights::jsonb, agreement::jsonb,
+        left_record, right_record,
+        l.line_key >> {line_bits} as left_file, r.line_key >> {line_bits} as right_file
+    from {work}.scored_pairs
+    join {work}.stg_left_records as l on l.record_key = left_record
+    join {work}.stg_right_records as r on r.record_key = right_record;
+    analyze {work}.fresh_scores;
+
+    create unlogged table {work}.outdated_scores as
+    select left_id, right_id, left_source, right_source, decision, model_version, left_record, right_record
+    from {results}.scores where {rescored};
+    analyze {work}.outdated_scores
+"""
+
+# A pair that is not stored counts as no_match. Of several causes, the first is given.
+CHANGED_DECISIONS = f"""
+    create unlogged table {{work}}.changed_decisions as
+    with changed as materialized (
+        select
+            {PAIR}, fresh.score, fresh.left_file, fresh.right_file, old.left_record, old.right_record,
+            coalesce(old.decision, 'no_match') as previous_decision,
+            coalesce(fresh.decision, 'no_match') as decision,
+            case when old.left_record is not null then {{left_hash}} end as left_hash,
+            case when old.right_record is not null then {{right_hash}} end as right_hash
+        from {{work}}.outdated_scores as old full join {{work}}.fresh_scores as fresh using ({PAIR})
+        where coalesce(old.decision, 'no_match') <> coalesce(fresh.decision, 'no_match')
+    ), lefts as materialized (
+        select id_hash, record_key from {{work}}.left_keys where id_hash in (select left_hash from changed)
+    ), rights as materialized (
+        select id_hash, record_key from {{work}}.right_keys where id_hash in (select right_hash from changed)
+    ), new_files as (select file_id from {{store}}.files where not published)
+    select
+        {PAIR}, previous_decision, decision, score,
+        case
+            when left_hash in (select id_hash from {{store}}.opposition where side = 'left')
+                or right_hash in (select id_hash from {{store}}.opposition where side = 'right')
+                then 'opposition'
+            when left_hash is not null and known_left.id_hash is null then 'left record removed'
+            when right_hash is not null and known_right.id_hash is null then 'right record removed'
+            when {{is_reconfigured}} then 'new configuration'
+            when left_record <> all (known_left.record_keys) then 'left record changed'
+            when right_record <> all (known_right.record_keys) then 'right record changed'
+            when left_record is null and right_file in (table new_files) then 'new right record'
+            when left_record is null and left_file in (table new_files) then 'new left record'
+            else {{otherwise}}
+        end as reason
+    from changed
+    left join (select id_hash, array_agg(record_key) as record_keys from lefts group by 1) as known_left
+        on known_left.id_hash = left_hash
+    left join (select id_hash, array_agg(record_key) as record_keys from rights group by 1) as known_right
+        on known_right.id_hash = right_hash
+"""
+
+COUNTS = """
+    select
+        published.matches + count(*) filter (where decision = 'match')
+            - count(*) filter (where previous_decision = 'match') as matches,
+        published.reviews + count(*) filter (where decision = 'review')
+            - count(*) filter (where previous_decision = 'review') as reviews,
+        count(*) filter (where decision = 'match') as confirmed,
+        count(*) filter (where previous_decision = 'match') as withdrawn,
+        count(*) filter (
+            where reason in ('new model', 'new configuration')
+                and (previous_decision = 'match' or decision = 'match' and previous_decision = 'no_match')
+        ) as reversed
+    from (
+        select
+            count(*) filter (where decision = 'match') as matches,
+            count(*) filter (where decision = 'review') as reviews
+        from {results}.scores
+    ) as published
+    left join {work}.changed_decisions on true
+    group by published.matches, published.reviews
+"""
+
+
+def stage_changes(run: Run) -> Counts:
+    database, plan, (left, right) = run.database, plan_of(run), sides_of(run.config)
+    in_part = "left_record in (select left_record from {work}.rescored_records)"
+    database.execute(
+        FRESH_SCORES,
+        left_source=left.name,
+        right_source=right.name,
+        version=plan.model_version,
+        death=_death(database, left if left.is_register and not right.is_register else right),
+        left_values=_values(left),
+        right_values=_values(right),
+        line_bits=LINE_BITS,
+        rescored=database.compose(in_part if plan.work == Work.INCREMENT else "true"),
+    )
+    last, otherwise = run.last_published(), "rivals changed"
+    if last and last.model_version != plan.model_version:
+        otherwise = "new model"
+    elif plan.work == Work.RESCORE:
+        otherwise = "new thresholds"
+    database.execute(
+        CHANGED_DECISIONS,
+        left_hash=hash_of_id(left, sql.Identifier("left_id")),
+        right_hash=hash_of_id(right, sql.Identifier("right_id")),
+        is_reconfigured=bool(last and last.reading != run.row().reading),
+        otherwise=otherwise,
+    )
+    return dict(database.execute(COUNTS)[0]._asdict())
+
+
+def _given(side: Side, header: str) -> sql.Composable:
+    return sql.SQL("{}.{}").format(sql.Identifier(side.side[0]), column_of(header))
+
+
+def _values(side: Side) -> sql.Composable:
+    values = [sql.SQL("nullif({}, '')").format(_given(side, header)) for header in side.labelled.values()]
+    return sql.SQL("jsonb_object({}, array[{}])").format(
+        sql.Literal(list(side.labelled)), sql.SQL(", ").join(values)
+    )
+
+
+def _death(database: Database, side: Side) -> sql.Composable:
+    """A partial or impossible date is null here, and stays as given among the record's values."""
+    if not side.is_register:
+        return sql.SQL("null::date as death_date, null::text as death_place_code, null::text as death_act")
+    day, place, act = (_given(side, header) for header in insee.DEATH)
+    first_of_month = database.compose("(left({day}, 6) || '01')::date", day=day)
+    return database.compose(
+        """case when {day} ~ '^[12][0-9][0-9][0-9](?:0[1-9]|1[0-2])[0-3][0-9]$' then
+            case when extract(month from {first} + right({day}, 2)::integer - 1) = extract(month from {first})
+            then {day}::date end
+        end as death_date, nullif({place}, '') as death_place_code, nullif({act}, '') as death_act""",
+        day=day, first=first_of_month, place=place, act=act,
+    )  # fmt: skip

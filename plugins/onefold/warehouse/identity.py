@@ -1,0 +1,69 @@
+"""How a line is known, as SQL on the columns of its file's table."""
+
+from collections.abc import Iterable
+
+from psycopg2 import sql
+
+from onefold.config.layout import LAST_SEEN, Side, digest
+from onefold.readers import insee
+
+BLANK = sql.SQL("''::text collate \"C\"")
+SUFFIXED = "^([^-]*-[^-]*-.+)-([0-9a-f]{8})$"  # the id of a death that shares its act with another
+
+
+def column_of(header: str) -> sql.Identifier:
+    return sql.Identifier(f"given_{digest(header)}")
+
+
+def identity(side: Side) -> dict[str, sql.Composable]:
+    """The id that a line gives, and what tells apart the lines that share one."""
+    content = _joined(dict.fromkeys(given.header for given in side.inputs if given.field != LAST_SEEN))
+    line_id: sql.Composable = sql.SQL("left(md5({}), 20)").format(content)
+    name_mark: sql.Composable = BLANK
+    birth_mark: sql.Composable = BLANK
+    if side.source.id:
+        line_id = column_of(side.source.id)
+    elif side.is_register:
+        name_mark, birth_mark = _joined(["surname", "given_names"]), column_of("birth_date")
+        content = sql.SQL("{} || {}").format(name_mark, birth_mark)
+        line_id = death_id(content)
+    return {
+        "line_id": line_id,
+        "ids_can_be_shared": sql.Literal(side.is_register),
+        "content": content,
+        "name_mark": name_mark,
+        "birth_mark": birth_mark,
+    }
+
+
+def death_id(content: sql.Composable) -> sql.Composable:
+    """With no act number, the content stands in for it."""
+    return sql.SQL(
+        "{} || '-' || lpad({}, 5, '0') || '-' || coalesce(nullif(ltrim({}, '0'), ''), left(md5({}), 8))"
+    ).format(*map(column_of, insee.DEATH), content)
+
+
+def hashed(text: sql.Composable) -> sql.Composable:
+    """64 bits, and the same in every version of Postgres, since its hash partitions rely on that."""
+    return sql.SQL("hashtextextended({}, 0)").format(text)
+
+
+def hash_of_id(side: Side, record_id: sql.Composable) -> sql.Composable:
+    """The `id_hash` of the lines behind a published id."""
+    without_suffix = sql.SQL("regexp_replace({}, {}, {})").format(
+        record_id, sql.Literal(SUFFIXED), sql.Literal(r"\1")
+    )
+    return hashed(without_suffix if side.is_register else record_id)
+
+
+def hash_columns(side: Side) -> dict[str, sql.Composable]:
+    """Stored with each line, so that an increment reads numbers where it would have to read text."""
+    hashes = {"id_hash": identity(side)["line_id"], "text_hash": _joined(side.headers)}
+    return {
+        name: sql.SQL("{} bigint generated always as ({}) stored").format(sql.Identifier(name), hashed(text))
+        for name, text in hashes.items()
+    }
+
+
+def _joined(headers: Iterable[str]) -> sql.Composable:
+    return sql.SQL(" || chr(31) || ").join(map(column_of, headers))

@@ -1,0 +1,63 @@
+"""Model versions: the parameters that were fitted, and a copy of what was counted in the data with them."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from onefold.warehouse.database import Database
+from onefold_ml.model import Model
+
+COUNTED = ("value_frequencies", "common_signatures", "learnt_towns")  # the dbt models with that tag
+IN_USE, WAITING = "in use", "awaits approval"
+
+
+@dataclass(frozen=True)
+class Version:
+    version: int
+    status: str
+    reading: str  # the configuration that it was fitted under
+    fingerprint: str
+    records: list[int]  # on each side, when it was fitted or last chosen
+    sampled: list[float]  # the share of them that was counted
+    model: Model
+
+
+def versions(database: Database) -> dict[int, Version]:
+    rows = database.execute(
+        "select version, status, reading, fingerprint, records, sampled, model from {store}.models"
+    )
+    return {row.version: Version(**row._asdict() | {"model": Model(**row.model)}) for row in rows}
+
+
+def keep(database: Database, new: Version) -> None:
+    with database.transaction():
+        database.execute(
+            "insert into {store}.models (version, status, reading, fingerprint, records, sampled, model)"
+            " values ({version}, {status}, {reading}, {fingerprint}, {records}, {sampled}, {model})",
+            **vars(new) | {"model": new.model.model_dump_json()},
+        )
+        # A job with no birthplace learns no towns.
+        for name in filter(partial(database.has, "work"), COUNTED):
+            database.execute(f"create table {{store}}.model_{new.version}_{name} as table {{work}}.{name}")
+
+
+def restore(database: Database, version: int) -> None:
+    for name in COUNTED:
+        if database.has("store", kept := f"model_{version}_{name}"):
+            database.execute(
+                f"create unlogged table {{work}}.{name} as table {{store}}.{kept}; analyze {{work}}.{name}"
+            )
+
+
+def set_records(database: Database, version: int, records: list[int]) -> None:
+    """A model that a person chooses is good for the data as it stands, however that has grown."""
+    update = "update {store}.models set records = {records} where version = {version}"
+    database.execute(update, records=records, version=version)
+
+
+def set_status(database: Database, version: int, status: str) -> None:
+    """One version at most is in use, and one awaits approval, until another comes into use."""
+    database.execute(
+        "update {store}.models set status = case when version = {version} then {status} else 'unused' end"
+        " where version = {version} or status in ({status}, {waiting})",
+        version=version, status=status, waiting=WAITING,
+    )  # fmt: skip

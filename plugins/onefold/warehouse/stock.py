@@ -1,0 +1,94 @@
+"""The stock is the work tables that last from run to run. Here is what they were built from, and what has
+been touched since. Like them it is unlogged, so a crash of Postgres empties all of it together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from psycopg2 import sql
+
+from onefold.config.layout import Side
+from onefold.warehouse.database import Database
+from onefold.warehouse.files import StoredFile, table_of
+from onefold.warehouse.lines import line_hash
+
+TABLES = """
+    create schema if not exists {work};
+    create unlogged table if not exists {work}.touched_ids (side text, id_hash bigint);
+    create unlogged table if not exists {work}.stock (
+        claimed_by integer, reading text, model_version integer, thresholds text,
+        published_at timestamptz, has_changes boolean
+    );
+    insert into {work}.stock select where not exists (select from {work}.stock);
+"""
+LAST_PUBLISHED = "(select max(finished_at) from {results}.runs where status = 'published')"
+
+
+@dataclass(frozen=True)
+class Stock:
+    reading: str
+    model_version: int
+    thresholds: str
+    has_changes: bool  # that no run has published yet
+
+
+def claim(database: Database, run_id: int) -> None:
+    database.execute(TABLES + "update {work}.stock set claimed_by = {id}", id=run_id)
+
+
+def is_claimed_by(database: Database, run_id: int) -> bool:
+    return database.has("work", "stock") and database.value("select claimed_by from {work}.stock") == run_id
+
+
+def usable(database: Database, reading: str) -> Stock | None:
+    """A stock that this run cannot keep up with is given up for good, as is one left from a restore."""
+    database.execute(
+        f"update {{work}}.stock set reading = null where reading <> {{own}}"
+        f" or published_at is distinct from {LAST_PUBLISHED}",
+        own=reading,
+    )
+    rows = database.execute(
+        "select reading, model_version, thresholds, has_changes from {work}.stock where reading is not null"
+    )
+    return Stock(*rows[0]) if rows else None
+
+
+def discard(database: Database) -> None:
+    database.execute("drop schema if exists {work} cascade;" + TABLES)
+
+
+def touch(database: Database, side: Side, ids: sql.Composable) -> None:
+    database.execute(
+        "insert into {work}.touched_ids select {side}, * from ({ids}) as ids; analyze {work}.touched_ids;"
+        "update {work}.stock set has_changes = true",
+        side=side.side,
+        ids=ids,
+    )
+
+
+def touch_files(
+    database: Database, side: Side, coming: Sequence[StoredFile], going: Sequence[StoredFile]
+) -> None:
+    """A line that only moves from one file to the next, as most of a snapshot do, touches nothing."""
+    lines = sql.SQL(" union all ").join(
+        database.compose(
+            "select id_hash, {hash} as line_hash, {sign} as sign from {table}",
+            hash=line_hash(side, file), sign=sign, table=table_of(database, file.file_id),
+        )
+        for sign, files in ((1, coming), (-1, going))
+        for file in files
+    )  # fmt: skip
+    ids = "select min(id_hash) from ({lines}) as l group by line_hash having count(*) <> 2 or sum(sign) <> 0"
+    touch(database, side, database.compose(ids, lines=lines))
+    if going:  # unless it has a fate, which names its line and depends on its file's rank
+        fated = "select id_hash from {work}.stg_line_fates where side = {side}"
+        touch(database, side, database.compose(fated, side=side.side))
+
+
+def settle(database: Database, stock: Stock) -> None:
+    """In the transaction that publishes."""
+    database.execute(
+        "truncate {work}.touched_ids, {work}.changed_records, {work}.lost_rivals;"
+        "update {work}.stock set reading = {reading}, model_version = {version}, thresholds = {thresholds},"
+        f" has_changes = false, published_at = {LAST_PUBLISHED}",
+        reading=stock.reading, version=stock.model_version, thresholds=stock.thresholds,
+    )  # fmt: skip

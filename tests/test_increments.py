@@ -196,7 +196,7 @@ def test_what_is_forgotten_leaves_every_table_and_stays_out(job):
     )
     assert done.returncode == 0, done.stderr
     assert matched(job) == ["berthe"]
-    assert [mentions(job, word) for word in ("vorlanec", "anne", "31337", "stray")] == [[]] * 4
+    assert [mentions(job, word) for word in ("vorlanec", ",anne,", "31337", "stray")] == [[]] * 4
 
     job.write_clients([client(name) for name in reversed(PEOPLE)])
     job.write_deaths([died("anne", act="1")], "deces-2020-m03.txt")

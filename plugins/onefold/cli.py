@@ -91,6 +91,26 @@ def forget(
     forget(config, ids or [], file or [])
 
 
+@app.command()
+def backup(config: ConfigPath, file: Path) -> None:
+    """Write the results, history, models and loaded files to one file."""
+    from onefold.commands.backup import backup
+
+    backup(config, file)
+
+
+@app.command()
+def restore(
+    config: ConfigPath,
+    file: Path,
+    replace: Annotated[bool, typer.Option("--replace", help="Lose the present results.")] = False,
+) -> None:
+    """Go back to a backup, in one transaction."""
+    from onefold.commands.backup import restore
+
+    restore(config, file, replace=replace)
+
+
 @app.command(context_settings={"ignore_unknown_options": True})
 def dbt(config: ConfigPath, arguments: list[str]) -> None:
     """Run dbt on the work tables, for example `docs generate --static` or `test`."""

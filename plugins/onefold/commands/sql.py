@@ -1,10 +1,7 @@
 """`onefold sql`."""
 
 import csv
-import os
-import shutil
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
@@ -12,8 +9,8 @@ from psycopg2 import ProgrammingError, extensions
 
 from onefold.config import read_config
 from onefold.errors import OnefoldError
-from onefold.warehouse.binaries import binaries
 from onefold.warehouse.database import results_of
+from onefold.warehouse.programs import run_client
 
 
 def print_query(path: Path, query: str) -> None:
@@ -41,9 +38,5 @@ def print_query(path: Path, query: str) -> None:
 
 def open_psql(path: Path) -> int:
     with results_of(read_config(path).name) as database:
-        address = extensions.parse_dsn(database.dsn)
-        # In the environment, since any user can read a command line.
-        environment = os.environ | ({"PGPASSWORD": address.pop("password")} if "password" in address else {})
-        psql = shutil.which("psql") or binaries() / "psql"
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is psql's, to cancel a query
-        return subprocess.run([psql, "--dbname", extensions.make_dsn(**address)], env=environment).returncode
+        return run_client(database, "psql", is_interactive=True).returncode

@@ -51,7 +51,8 @@ def measure_matches(now: Counts, before: Counts) -> Iterator[Measure]:
     saw = f"{twice:,} records have several matches"
     yield Measure("one match each", "matches", twice, saw, "Report this as a fault in onefold.", most=0)
     if growth := _growth(now, before):
-        matches, earlier = now["matches"], before["matches"]
+        # What a new model does is judged apart.
+        matches, earlier = now["matches"] - now.get("gained by model", 0), before["matches"]
         yield Measure(
             "jump in the match rate",
             "matches",

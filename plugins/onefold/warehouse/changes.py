@@ -73,25 +73,22 @@ CHANGED_DECISIONS = f"""
 """
 
 COUNTS = """
-    select
-        published.matches + count(*) filter (where decision = 'match')
-            - count(*) filter (where previous_decision = 'match') as matches,
-        published.reviews + count(*) filter (where decision = 'review')
-            - count(*) filter (where previous_decision = 'review') as reviews,
-        count(*) filter (where decision = 'match') as confirmed,
-        count(*) filter (where previous_decision = 'match') as withdrawn,
-        count(*) filter (
-            where reason in ('new model', 'new configuration')
-                and (previous_decision = 'match' or decision = 'match' and previous_decision = 'no_match')
-        ) as reversed
-    from (
+    with changed as (
         select
-            count(*) filter (where decision = 'match') as matches,
-            count(*) filter (where decision = 'review') as reviews
-        from {results}.scores
-    ) as published
-    left join {work}.changed_decisions on true
-    group by published.matches, published.reviews
+            previous_decision, decision, reason in ('new model', 'new configuration') as by_model,
+            (decision = 'match')::integer - (previous_decision = 'match')::integer as matches,
+            (decision = 'review')::integer - (previous_decision = 'review')::integer as reviews
+        from {work}.changed_decisions
+    )
+    select
+        coalesce(sum(matches), 0) + (select count(*) from {results}.confirmed_matches) as matches,
+        coalesce(sum(reviews), 0)
+            + (select count(*) from {results}.matches where decision = 'review') as reviews,
+        count(*) filter (where matches > 0) as confirmed,
+        count(*) filter (where matches < 0) as withdrawn,
+        coalesce(sum(matches) filter (where by_model), 0) as gained_by_model,
+        count(*) filter (where by_model and matches <> 0 and previous_decision <> 'review') as reversed
+    from changed
 """
 
 
@@ -121,7 +118,7 @@ def stage_changes(run: Run) -> Counts:
         is_reconfigured=bool(last and last.reading != run.row().reading),
         otherwise=otherwise,
     )
-    return dict(database.execute(COUNTS)[0]._asdict())
+    return {name.replace("_", " "): count for name, count in database.execute(COUNTS)[0]._asdict().items()}
 
 
 def _given(side: Side, header: str) -> sql.Composable:

@@ -81,6 +81,15 @@ Columns = Annotated[
 ]
 
 
+def _address_template(address: str) -> str:
+    if not re.match(r"https?://[\w\[]", address) or set(re.findall("{.*?}", address)) != {
+        "{year}",
+        "{month}",
+    }:
+        raise ValueError("write an http or https address that holds {year} and {month}.")
+    return address
+
+
 class Source(Section, frozen=True):
     files: Annotated[list[Annotated[str, Field(min_length=1)]], Field(min_length=1), BeforeValidator(_listed)]
     format: Annotated[str, one_of("format", ("delimited", INSEE_DEATHS))] = "delimited"
@@ -89,6 +98,8 @@ class Source(Section, frozen=True):
     columns: dict[str, Annotated[dict[str, Columns], Field(min_length=1), BeforeValidator(_by_part)]] = {}
     date_order: Annotated[str, one_of("date order", ("day_first", "month_first"))] | None = None
     snapshot: bool = False
+    monthly: bool | None = None  # whether the DAG waits for each month's file; by default, for the register
+    download: Annotated[str, AfterValidator(_address_template)] | None = None
 
     @field_validator("encoding")
     @classmethod
@@ -118,6 +129,15 @@ class Thresholds(Section, frozen=True):
         return self
 
 
+EVENTS = ("failure", "withdrawal")
+
+
+class Notice(Section, frozen=True):
+    notifier: str  # the full name of a class
+    arguments: dict[str, Any] = {}
+    events: Annotated[list[Annotated[str, one_of("event", EVENTS)]], BeforeValidator(_listed)] = list(EVENTS)
+
+
 class Config(Section, frozen=True):
     name: str
     link: tuple[str, str]
@@ -131,6 +151,8 @@ class Config(Section, frozen=True):
     sources: dict[str, Source]
     thresholds: Thresholds = Thresholds()
     geography: str | None = None
+    wait_days: int = Field(20, ge=0, le=365)  # after a month's end, for its files
+    notify: Annotated[list[Notice], BeforeValidator(_listed)] = []
     folder: Path = Field(Path(), exclude=True)  # of the configuration file, which paths start from
 
     @field_validator("name")

@@ -81,6 +81,42 @@ def dbt(config: ConfigPath, arguments: list[str]) -> None:
     dbt(config, arguments)
 
 
+@app.command()
+def up(
+    configs: Annotated[
+        list[Path] | None, typer.Argument(metavar="[CONFIG]...", help="By default, those of the last time.")
+    ] = None,
+) -> None:
+    """Start Postgres, Airflow and MLflow on this machine, with a DAG for each configuration."""
+    from onefold.commands.services import up
+
+    up(configs or [])
+
+
+@app.command()
+def down() -> None:
+    """Stop the services. Results, history and passwords are kept."""
+    from onefold.commands.services import down
+
+    down()
+
+
+@app.command()
+def status() -> None:
+    """Show whether the services answer, with their addresses and logins."""
+    from onefold.commands.services import status
+
+    raise typer.Exit(0 if status() else 1)
+
+
+@app.command(hidden=True)
+def serve(service: str, check: Annotated[bool, typer.Option(help="Only ask if it answers.")] = False) -> None:
+    """Run one service in the foreground."""
+    from onefold.commands.serve import serve
+
+    serve(service, check=check)
+
+
 def main() -> None:
     # The libraries make millions of lasting objects as they load, and collecting among them costs seconds.
     gc.set_threshold(100_000)

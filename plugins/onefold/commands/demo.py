@@ -52,6 +52,7 @@ def demo(size: int) -> None:
     command = "onefold" if shutil.which("onefold") else str(Path(sys.executable).with_name("onefold"))
     config = str(folder / "linkage.yml")
     out.print(f"\nA query to try:\n  {shlex.join([command, 'sql', config, QUERY])}", soft_wrap=True)
+    out.print(f"To see it in Airflow and MLflow:\n  {shlex.join([command, 'up', config])}", soft_wrap=True)
     out.print(f"For your own files, start from a copy of {config}", soft_wrap=True)
 
 

@@ -9,6 +9,7 @@ from alembic.config import Config
 from alembic.util import CommandError
 
 from onefold.errors import OnefoldError
+from onefold.warehouse.analysts import admit_analysts
 from onefold.warehouse.database import Database
 
 
@@ -18,6 +19,7 @@ def migrate(database: Database) -> None:
             "select 1 from pg_namespace where nspname = {name}", name=database.schemas[schema]
         ):
             database.execute(f"create schema {{{schema}}}")
+    admit_analysts(database)
     engine = sqlalchemy.create_engine(
         "postgresql+psycopg2://",
         creator=lambda: psycopg2.connect(database.dsn),

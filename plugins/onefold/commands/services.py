@@ -96,7 +96,9 @@ def _start(earlier: Plan | None, configs: list[Path], dsn: str) -> Plan:
     if supervisor.stop():
         log.info("restarting the services")
     plan = Plan(
-        configs=configs, own_servers=own_servers(), settings=settled(earlier and earlier.settings, dsn)
+        configs=configs,
+        own_servers=own_servers(),
+        settings=settled(earlier.settings if earlier else None, dsn),
     )
     plan.save()
     environment = airflow.outside_settings() | airflow.configured(configs) | {"ONEFOLD_HOME": str(home())}

@@ -24,4 +24,5 @@ def command(settings: Settings) -> tuple[list[str], dict[str, str]]:
         "MLFLOW_FLASK_SERVER_SECRET_KEY": settings.key("mlflow").hex(),
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # its workers take gigabytes
         "MLFLOW_MODEL_CATALOG_URI": "",  # which it would fetch from the internet
+        "MLFLOW_ENABLE_AI_GATEWAY": "false",
     }

@@ -41,7 +41,10 @@ def up(paths: list[Path]) -> None:
                 _await(plan, names)
         else:
             _await(plan, names)
-    _print_access(plan)
+    # Airflow shows a DAG that was taken off the list for a few seconds more.
+    _print_access(
+        plan, {name: paused for name, paused in health.dags(plan.settings).items() if name in names}
+    )
 
 
 def down() -> None:
@@ -60,7 +63,7 @@ def status() -> bool:
         state = f"does not answer: see {supervisor.log_of(name)}" if name in silent else "running"
         out.print(f"{name:15}{state}", soft_wrap=True)
     out.print()
-    _print_access(plan)
+    _print_access(plan, health.dags(plan.settings))
     return not silent
 
 
@@ -135,13 +138,12 @@ def _silent(plan: Plan) -> list[str]:
     ]
 
 
-def _print_access(plan: Plan) -> None:
+def _print_access(plan: Plan, dags: dict[str, bool]) -> None:
     settings = plan.settings
     mlflow = f"{settings.mlflow_url}  user {ADMIN}  password {settings.mlflow_password}"
     results = (
         f"postgresql://{ANALYST}:{settings.analyst_password}@{LOOPBACK}:{settings.postgres_port}/postgres"
     )
-    dags = health.dags(settings)
     lines = [
         f"Airflow  {settings.airflow_url}  user {ADMIN}  password {settings.airflow_password}",
         f"MLflow   {mlflow if 'mlflow' in plan.services else 'your own, at MLFLOW_TRACKING_URI'}",
@@ -152,6 +154,6 @@ def _print_access(plan: Plan) -> None:
     if any(dags.values()):
         lines.append(
             "Switch a DAG on in Airflow to run it every month. It starts with last month, and waits for that "
-            "month's file.\nTrigger runs it now, on the files that are there."
+            "month's file.\nTrigger runs it now on the files that are there: choose Drain to leave it paused."
         )
     out.print("\n".join(lines), soft_wrap=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 import psycopg2
 
 from onefold.errors import OnefoldError
+from onefold.warehouse.analysts import admit_analysts
 from onefold.warehouse.database import Database
 
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -33,6 +34,7 @@ def migrate(database: Database) -> None:
             "select 1 from pg_namespace where nspname = {name}", name=database.schemas[schema]
         ):
             database.execute(f"create schema {{{schema}}}")
+    admit_analysts(database)
     engine = sqlalchemy.create_engine(
         "postgresql+psycopg2://",
         creator=lambda: psycopg2.connect(database.dsn),

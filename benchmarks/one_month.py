@@ -32,9 +32,13 @@ def measure(data: Path, home: str) -> float:
     idle = median(onefold(home, "run", config).seconds for _ in range(3))
     month = median(run.seconds for run in months)
     print(*months[-1].output.splitlines()[-7:-1], sep="\n")
-    print(f"From empty: {whole.seconds:.1f} s, {whole.gigabytes:.2f} GB in Python. Nothing new: {idle:.1f} s.")
+    print(
+        f"From empty: {whole.seconds:.1f} s, {whole.gigabytes:.2f} GB in Python. Nothing new: {idle:.1f} s."
+    )
     each = ", ".join(f"{run.seconds:.1f}" for run in months)
-    print(f"A month: {each} s. The median is {month / whole.seconds:.0%} of the run from empty.\n", flush=True)
+    print(
+        f"A month: {each} s. The median is {month / whole.seconds:.0%} of the run from empty.\n", flush=True
+    )
     return month
 
 

@@ -32,8 +32,15 @@ def fit(candidates: Findings, rivals: Rivals, random_pairs: Findings, possible_p
         return Model(rates=rates, prior_odds={SAME: _rounded(links / pairs), **others})
 
     current = model(list(priors.values()), {SAME: rivals.left_records / 10})
+    against = {
+        key: prior.bits_against(candidates[key]) for key, prior in priors.items()
+    }  # the same each round
     for _ in range(MOST_ROUNDS):
-        belief = rivals.share(current.class_odds(current.weights(candidates)))
+        bits = {
+            key: now.bits_for(candidates[key]) - against[key]
+            for key, now in zip(priors, current.rates, strict=True)
+        }
+        belief = rivals.share(current.class_odds(bits))
         rates = [
             prior.model_copy(update={"m": _blend(candidates[key].level, belief[SAME], prior.m, PRIOR_LINKS)})
             for key, prior in priors.items()
@@ -58,8 +65,7 @@ def _prior_rates(key: tuple[str, str], found: Evidence, random_pairs: Evidence) 
 
 
 def _blend(level: Integers, belief: Floats, prior: list[float], strength: float) -> list[float]:
-    known = level != MISSING
-    counts = np.bincount(level[known], belief[known], len(prior)) + strength * np.array(prior)
+    counts = np.bincount(level - MISSING, belief, len(prior) + 1)[1:] + strength * np.array(prior)
     return [_rounded(rate) for rate in counts / counts.sum()]
 
 

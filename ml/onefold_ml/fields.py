@@ -1,6 +1,7 @@
 """A field type, the unit of extension, and the pairs that it is asked to compare."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import polars as pl
@@ -89,8 +90,10 @@ class FieldPairs:
 
 
 def compare(batch: Sequence[FieldPairs]) -> Findings:
+    with ThreadPoolExecutor() as pool:  # the array libraries let go of the interpreter's lock
+        found = pool.map(lambda pairs: list(pairs.field.type.compare(pairs)), batch)
     return {
         (pairs.field.slot, evidence.comparison.aspect): evidence
-        for pairs in batch
-        for evidence in pairs.field.type.compare(pairs)
+        for pairs, evidences in zip(batch, found, strict=True)
+        for evidence in evidences
     }

@@ -24,8 +24,13 @@ class Rates(BaseModel):
 
     def weigh(self, evidence: Evidence) -> Floats:
         """The evidence in bits; a missing value weighs nothing."""
-        chance = np.where(np.isnan(evidence.chance), evidence.lookup(self.u, 1.0), evidence.chance)
-        return np.asarray(np.log2(evidence.lookup(self.m, 1.0) / chance))
+        return np.asarray(self.bits_for(evidence) - self.bits_against(evidence))
+
+    def bits_for(self, evidence: Evidence) -> Floats:
+        return evidence.lookup(np.log2(self.m), 0)
+
+    def bits_against(self, evidence: Evidence) -> Floats:
+        return np.log2(np.where(np.isnan(evidence.chance), evidence.lookup(self.u, 1.0), evidence.chance))
 
     def median_weights(self, evidence: Evidence) -> dict[str, float]:
         """Of the levels that occur. A level has no one weight, since a rare value weighs more."""

@@ -55,8 +55,9 @@ def spans_one_month(file_name: str) -> bool:
     return "month" in _period(file_name)
 
 
-def months_in(file_name: str) -> list[str]:
-    """All the months of the month, quarter or year in a file's name."""
+def months_in(file_name: str, member: str = "") -> list[str]:
+    """All the months that a name covers. An archive named for a year may hold only its first months."""
+    file_name = member if month_of(member) else file_name
     if not (last := month_of(file_name)):
         return []
     period = _period(file_name)

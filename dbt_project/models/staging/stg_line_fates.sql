@@ -9,14 +9,20 @@ with
     {{ side }}_exceptions as materialized (
         select id_hash
         from (
-            select id_hash from {{ source('store', side ~ '_lines') }}
-            union all
-            select id_hash from {{ source('store', 'opposition') }}
-            where side = '{{ side }}'
-        ) as mentions
-        {% if is_increment() %}
-            where id_hash in ({{ touched_ids(side) }})
-        {% endif %}
+            select id_hash
+            from (
+                select id_hash from {{ source('store', side ~ '_lines') }}
+                union all
+                select id_hash from {{ source('store', 'opposition') }}
+                where side = '{{ side }}'
+            ) as mentions
+            {% if is_increment() %}
+                where id_hash in ({{ touched_ids(side) }})
+            {% endif %}
+            -- Nearly all ids are distinct, and sorting those is far quicker than hashing them.
+            order by id_hash
+            {{ computed_once() }}
+        ) as sorted
         group by id_hash
         having count(*) > 1
     ),

@@ -63,20 +63,15 @@ def _on_disk(config: Config, side: Side) -> set[str]:
     months = set[str]()
     for name, path in files_on_disk(side, config.folder).items():
         with suppress(OnefoldError):  # an archive that is still being copied
-            months.update(*(_covered(name, member) for member in members(path)))
+            months.update(*(months_in(name, member) for member in members(path)))
     return months
 
 
 def _loaded(config: Config, side: Side) -> set[str]:
     with connect(config.name) as database:
-        if not database.value("select to_regclass({table})", table=f"{database.schemas['store']}.files"):
+        if not database.has("store", "files"):
             return set()
         files = database.execute(
             "select name, member from {store}.files where source = {source} and published", source=side.name
         )
-    return {month for name, member in files for month in _covered(name, member)}
-
-
-def _covered(name: str, member: str) -> list[str]:
-    """An archive named for a year may hold only its first months."""
-    return months_in(member) or months_in(name)
+    return {month for name, member in files for month in months_in(name, member)}

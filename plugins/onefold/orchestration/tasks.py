@@ -58,19 +58,16 @@ class Stage(_Waiting):
     """The stage that its task id names. It is a sensor because it may have to wait for the lease."""
 
     def poke(self, context: Context) -> bool:
-        names = list(STAGES)
-        position = names.index(self.task_id)
-        # A new try starts over: another run may have come between, and a crash empties the work tables.
-        first = 0 if context["ti"].try_number > 1 else position
+        first, *_, last = STAGES
         with _final_unless_transient():
             try:
-                outcome = run_stages(self._request(context, waits=first > 0), names[first : position + 1])
+                outcome = run_stages(self._request(context, waits=self.task_id != first), [self.task_id])
             except BusyError as error:
                 self.log.info("%s This one waits for its turn.", error)
                 return False
         for line in outcome.summary.splitlines():
             self.log.info("%s", line)
-        if self.task_id == names[-1]:
+        if self.task_id == last:
             self._announce(outcome, context)
         return True
 
@@ -90,7 +87,7 @@ class Stage(_Waiting):
     def _announce(self, outcome: Outcome, context: Context) -> None:
         if "matches" not in outcome.counts:
             raise AirflowSkipException("Nothing is new, so the assets are not updated.")
-        if withdrawn := outcome.counts.get("withdrawn"):
+        if withdrawn := outcome.counts["withdrawn"]:
             notify_withdrawal(self.config, context, withdrawn)
 
 

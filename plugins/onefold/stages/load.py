@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from onefold.config.digest import reading_of
 from onefold.config.layout import Side, sides_of
-from onefold.months import month_of, months_from, months_in
+from onefold.months import months_from, months_in
 from onefold.plan import choose
 from onefold.readers import source
 from onefold.warehouse import stock
@@ -58,8 +58,9 @@ def load(run: Run) -> Counts:
 
 def _missing(side: Side, files: Sequence[StoredFile], month: str | None) -> list[str]:
     """The months that no file of the register covers, from its first to its last or to the one asked for."""
-    names = [f.member if month_of(f.member) else f.name for f in files if f.source == side.name]
-    covered = {covered for name in names for covered in months_in(name)}
+    covered = {
+        held for file in files if file.source == side.name for held in months_in(file.name, file.member)
+    }
     if not side.is_register or not covered:
         return []
     return [m for m in months_from(min(covered), max(*covered, month or "")) if m not in covered]

@@ -22,8 +22,12 @@ def is_current(database: Database) -> bool:
 
 
 def migrate(database: Database) -> None:
-    if is_current(database):
-        return
+    if not is_current(database):
+        _upgrade(database)
+    admit_analysts(database)
+
+
+def _upgrade(database: Database) -> None:
     # Slow to import, and seldom needed.
     import sqlalchemy
     from alembic import command
@@ -34,7 +38,6 @@ def migrate(database: Database) -> None:
             "select 1 from pg_namespace where nspname = {name}", name=database.schemas[schema]
         ):
             database.execute(f"create schema {{{schema}}}")
-    admit_analysts(database)
     engine = sqlalchemy.create_engine(
         "postgresql+psycopg2://",
         creator=lambda: psycopg2.connect(database.dsn),

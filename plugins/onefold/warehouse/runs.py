@@ -143,7 +143,7 @@ def _begun(database: Database, request: Request) -> int:
 
 
 def _resumed(database: Database, request: Request) -> int | None:
-    """None if the run must begin again: another took over, Postgres crashed, or the configuration changed."""
+    """None if the run must begin again: it failed or was overtaken, or lost its tables or settings."""
     if not database.has("results", "runs"):
         return None
     own = "select * from {results}.runs where started_by = {own} order by run_id desc limit 1"
@@ -152,8 +152,9 @@ def _resumed(database: Database, request: Request) -> int | None:
             return int(row.run_id)
     lock(database, waits=request.waits)
     for row in database.execute(own, own=request.started_by):
-        if row.reading == reading_of(request.config) and stock.is_claimed_by(database, row.run_id):
+        is_intact = row.reading == reading_of(request.config) and stock.is_claimed_by(database, row.run_id)
+        if row.status == "running" and is_intact:
             run = Run(request, database, row.run_id)
-            run.update(status="running", message=None, finished_at=None, leased_until=sql.SQL("now()"))
+            run.update(leased_until=sql.SQL("now()"))
             return run.run_id
     return None

@@ -1,4 +1,4 @@
-"""A month of deaths and 1% of the clients changed, against the run from empty, on each stock that is given."""
+"""A month of deaths and 1% of the clients changed, against the run from empty, on each stock."""
 
 import argparse
 import gzip

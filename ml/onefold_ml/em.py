@@ -5,7 +5,7 @@ import numpy as np
 from onefold_ml.arrays import Floats, Integers
 from onefold_ml.comparison import MISSING, Evidence, Findings
 from onefold_ml.decide import Rivals
-from onefold_ml.model import SAME, Model, Rates
+from onefold_ml.model import SAME, Model, Rates, Weights
 from onefold_ml.relatives import RELATIVES
 
 # The priors count as this many pairs, so that five rows work and a fit cannot collapse.
@@ -36,7 +36,7 @@ def fit(candidates: Findings, rivals: Rivals, random_pairs: Findings, possible_p
         key: prior.bits_against(candidates[key]) for key, prior in priors.items()
     }  # the same each round
     for _ in range(MOST_ROUNDS):
-        bits = {
+        bits: Weights = {
             key: now.bits_for(candidates[key]) - against[key]
             for key, now in zip(priors, current.rates, strict=True)
         }

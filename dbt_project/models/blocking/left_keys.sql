@@ -1,3 +1,6 @@
-{{ config(materialized='incremental', pre_hook="{{ delete_outdated('record_key', changed_records('left')) }}") }}
+{{ config(
+    materialized='incremental',
+    pre_hook="{{ delete_outdated('record_key', changed_records('left')) }}",
+) }}
 
 {{ stock_of_keys('left') }}

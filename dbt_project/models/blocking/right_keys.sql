@@ -1,3 +1,6 @@
-{{ config(materialized='incremental', pre_hook="{{ delete_outdated('record_key', changed_records('right')) }}") }}
+{{ config(
+    materialized='incremental',
+    pre_hook="{{ delete_outdated('record_key', changed_records('right')) }}",
+) }}
 
 {{ stock_of_keys('right') }}

@@ -5,5 +5,6 @@
     select left_record from {{ source('earlier', 'candidate_pairs') }}
     where right_record in ({{ changed }})
 {% else %}
-    select cast(null as bigint) as left_record where false
+    select cast(null as bigint) as left_record
+    where false
 {% endif %}

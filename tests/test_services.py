@@ -36,7 +36,7 @@ def up(tmp_path_factory):
     config, inbox = files / "linkage.yml", files / "inbox"
     config.write_text(config.read_text() + NOTIFY % inbox)
     with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
-        patch.setenv("ONEFOLD_HOME", str(tmp_path_factory.mktemp("services") / "l'été 100%"))
+        patch.setenv("ONEFOLD_HOME", str(tmp_path_factory.mktemp("services") / "l'été dernier"))
         patch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=":")
         patch.setenv("no_proxy", "127.0.0.1")
         with suppress(OSError):  # in use either way
@@ -94,13 +94,9 @@ def postmaster():
 
 
 def test_three_free_ports_are_open_on_loopback_and_no_other(up):
-    open_ports = {
-        link.laddr
-        for process in (*processes.marked(), postmaster())
-        if process.is_running()
-        for link in process.net_connections()
-        if link.status == psutil.CONN_LISTEN
-    }
+    ours = {process.pid for process in (*processes.marked(), postmaster())}
+    listening = [link for link in psutil.net_connections() if link.status == psutil.CONN_LISTEN]
+    open_ports = {link.laddr for link in listening if link.pid in ours}
     assert open_ports == {("127.0.0.1", int(port)) for port in re.findall(r"127.0.0.1:(\d+)", up.said)}
     assert len(open_ports) == 3
     assert not up.airflow[0].endswith(Settings.airflow_port)
@@ -212,3 +208,8 @@ def test_down_leaves_no_process_and_keeps_the_results(up):
     assert onefold("status").returncode == 1
     assert "No service" in succeeds("down")
     assert succeeds("sql", up.config, "select count(*) from runs").split() == ["count", "3"]
+
+
+def test_a_home_that_airflow_cannot_use_is_refused(tmp_path):
+    done = onefold("up", "linkage.yml", ONEFOLD_HOME=str(tmp_path / "100%"))
+    assert "Set ONEFOLD_HOME elsewhere" in done.stderr

@@ -92,6 +92,8 @@ def airflow(settings: dict[str, str], *arguments: str) -> None:
 
 
 def _basics(airflow_home: Path) -> dict[str, str]:
+    if "%" in str(airflow_home):
+        raise OnefoldError(f"Airflow cannot work in {home()}, which holds '%'. Set ONEFOLD_HOME elsewhere.")
     return {
         "AIRFLOW_HOME": str(airflow_home),
         "AIRFLOW__CORE__DAGS_FOLDER": str(bundled("dags")),

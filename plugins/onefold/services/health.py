@@ -34,7 +34,7 @@ def dags(settings: Settings) -> dict[str, bool]:
             f"{settings.airflow_url}/api/v2/dags?tags=onefold&limit=100",
             headers={"Authorization": f"Bearer {token}"},
         )
-        return {dag["dag_id"]: dag["is_paused"] for dag in listed.json()["dags"]}
+        return {dag["dag_display_name"]: dag["is_paused"] for dag in listed.json()["dags"]}
     except requests.RequestException:
         return {}
 

@@ -10,7 +10,7 @@ def command(settings: Settings) -> tuple[list[str], dict[str, str]]:
     from onefold.tracking import tracking_uri  # slow, and the other services do without
 
     logins = folder("mlflow") / "auth.ini"
-    users = f"sqlite:///{logins.with_name('users.db')}".replace("%", "%%")
+    users = f"sqlite:///{logins.with_name('users.db')}"
     write_private(logins, f"[mlflow]\ndefault_permission = READ\ndatabase_uri = {users}\n")
     arguments = [
         "mlflow", "server", "--app-name=basic-auth", "--workers=1", "--no-serve-artifacts",

@@ -21,4 +21,5 @@ _dialect = Template((Path(__file__).parents[1] / "macros" / "dialect.sql").read_
 
 var = variables(_config).__getitem__
 execute, flags = True, SimpleNamespace(FULL_REFRESH=False)
+invocation_id = "lint"
 adapter = SimpleNamespace(dispatch=lambda name, _package: getattr(_dialect, f"postgres__{name}"))

@@ -55,6 +55,16 @@
 {%- endmacro %}
 
 
+{# A test that is settled once for each table of a union, where `column` is a constant. #}
+{% macro is_among_few(column, query) -%}
+    {{ adapter.dispatch('is_among_few', 'onefold')(column, query) }}
+{%- endmacro %}
+
+{% macro postgres__is_among_few(column, query) -%}
+    {{ column }} = any(array({{ query }}))
+{%- endmacro %}
+
+
 {# Ends a query whose columns are costly, lest the planner compute them again wherever they are used. #}
 {% macro computed_once() -%}
     {{ adapter.dispatch('computed_once', 'onefold')() }}

@@ -24,15 +24,18 @@
 {# A side's records as integers: the id of each normalised value, and the keys of each field. #}
 {% macro record_keys(side, records) -%}
     select
-        {#- Blocking reads these many times, and the first columns of a row are the quickest to reach. #}
+        {#- The first columns of a row are the quickest to reach, so those that are joined on lead. #}
         records.record_key,
         records.id_hash,
+        {%- set joined = var('signatures') | map(attribute='left') | sum(start=[]) %}
+        {%- for leads in [true, false] %}
         {%- for field in var('fields') %}
-        {%- for key in field['keys'] %}
+        {%- for key in field['keys'] if (field.slot ~ '__' ~ key in joined) == leads %}
         coalesce(
             {%- if key == 'other' %}{% for later in field.readings[side][1:] %}{{ later }}.name_key, {% endfor %}{% endif -%}
             {{ field.slot }}.{{ key }}_key
         ) as {{ field.slot }}__{{ key }},
+        {%- endfor %}
         {%- endfor %}
         {%- endfor %}
         {%- for field in var('fields') %}
@@ -48,6 +51,7 @@
         on {% for part in field.parts -%}
         records.{{ reading }}__{{ part }} = {{ reading }}.given_{{ part }}{{ ' and ' if not loop.last }}
         {%- endfor %}
+        {%- if is_increment() %} and {{ reading }}.batch = {{ batch() }}{% endif %}
     {%- endfor %}
     {%- endfor %}
 {%- endmacro %}

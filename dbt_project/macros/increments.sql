@@ -23,10 +23,23 @@
 {%- endmacro %}
 
 
+{# The changed records that are among the stored keys. #}
+{% macro outdated_keys(side) -%}
+    select record_key from {{ ref('touched_keys') }}
+    where side = '{{ side }}' and record_key in ({{ changed_records(side) }})
+{%- endmacro %}
+
+
+{# Spares reading the files that hold no touched line, which in most months is all the old ones. #}
+{% macro in_touched_file(side) -%}
+    {{ is_among_few('file_rank', "select distinct file_rank from " ~ ref('touched_lines') ~ " where side = '" ~ side ~ "'") }}
+{%- endmacro %}
+
+
 {# The changed records that exist now, with their values. #}
 {% macro changed_lines(side) -%}
     select * from {{ ref('stg_' ~ side ~ '_records') }}
-    where record_key in ({{ changed_records(side) }})
+    where {{ in_touched_file(side) }} and record_key in ({{ changed_records(side) }})
 {%- endmacro %}
 
 
@@ -36,19 +49,16 @@
 {%- endmacro %}
 
 
-{# The strategy `new_values`: keep each stored value under its id, and number the new ones after them. #}
-{% macro get_incremental_new_values_sql(arguments) -%}
-    {%- set stored, found = arguments.target_relation, arguments.temp_relation -%}
-    {%- set columns = arguments.dest_columns | map(attribute='name') | reject('eq', 'value_id') | list -%}
-    analyze {{ found }};
-    insert into {{ stored }} (value_id, {{ columns | join(', ') }})
-    with known as materialized (
-        select found.value_id
-        from {{ stored }} as stored
-        inner join {{ found }} as found
-            on true {% for column in columns if column.startswith('given_') %}and stored.{{ column }} = found.{{ column }} {% endfor %}
+{# Marks the values that one call of dbt has normalised, so that its keys need not look through the older ones. #}
+{% macro batch() -%}
+    {{ hash_key("'" ~ invocation_id ~ "'") }}
+{%- endmacro %}
+
+
+{% macro next_value_id() -%}
+    cast(
+        row_number() over ()
+        {%- if is_incremental() %} + (select coalesce(max(stored.value_id), 0) from {{ this }} as stored){% endif %}
+        as integer
     )
-    select value_id + (select coalesce(max(value_id), 0) from {{ stored }}), {{ columns | join(', ') }}
-    from {{ found }} as found
-    where not exists (select 1 from known where known.value_id = found.value_id)
 {%- endmacro %}

@@ -158,6 +158,7 @@ def serve(service: str, check: Annotated[bool, typer.Option(help="Only ask if it
 def main() -> None:
     # The libraries make millions of lasting objects as they load, and collecting among them costs seconds.
     gc.set_threshold(100_000)
+    sys.setswitchinterval(0.0005)  # or the threads that load files would wait on those imports
     # Leave by an exception, so that the private Postgres is stopped on the way out.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda number, _: sys.exit(128 + number))

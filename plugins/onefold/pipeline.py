@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pkgutil import resolve_name
 
 from onefold.plan import Work
@@ -39,7 +40,7 @@ def run_stages(request: Request, stages: Sequence[str] = tuple(STAGES)) -> Outco
             log.info("%s", name.replace("_", " "))
             started = time.perf_counter()
             stage: Callable[[Run], Counts] = resolve_name(STAGES[name])
-            counts = stage(run)
+            counts = stage(replace(run, prepare=lambda: [resolve_name(STAGES[later]) for later in stages]))
             run.record(name, counts, time.perf_counter() - started)
             if run.row().work == Work.NOTHING:
                 run.finish("unchanged")

@@ -1,6 +1,6 @@
 {{ config(
     materialized='incremental',
-    pre_hook="{{ delete_outdated('record_key', changed_records('left')) }}",
+    pre_hook="{{ delete_outdated('record_key', outdated_keys('left')) }}",
 ) }}
 
 {{ stock_of_keys('left') }}

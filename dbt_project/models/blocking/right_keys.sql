@@ -1,6 +1,6 @@
 {{ config(
     materialized='incremental',
-    pre_hook="{{ delete_outdated('record_key', changed_records('right')) }}",
+    pre_hook="{{ delete_outdated('record_key', outdated_keys('right')) }}",
 ) }}
 
 {{ stock_of_keys('right') }}

@@ -1,20 +1,24 @@
 {{ config(materialized='incremental') }}
 
-{% for side in ['left', 'right'] %}
-    {% set records = ref('stg_' ~ side ~ '_records') %}
+with
+
+now_and_before as (
     select
-        '{{ side }}' as side,
+        touched.side,
+        coalesce(fates.record_key, touched.line_hash) as record_key
+    from {{ ref('touched_lines') }} as touched
+    left join {{ ref('stg_line_fates') }} as fates on touched.line_key = fates.line_key
+    where coalesce(fates.fate, 'current') = 'current'
+    union all
+    select
+        side,
         record_key
-    from (
-        select record_key from {{ records }}
-        where {{ 'id_hash in (' ~ touched_ids(side) ~ ')' if is_increment() else 'false' }}
-        {% if is_increment() %}
-            union all
-            select record_key from {{ source('earlier', side ~ '_keys') }}
-            where id_hash in ({{ touched_ids(side) }})
-        {% endif %}
-    ) as now_and_before
-    group by record_key
-    having count(*) = 1
-    {{ 'union all' if not loop.last }}
-{% endfor %}
+    from {{ ref('touched_keys') }}
+)
+
+select
+    side,
+    record_key
+from now_and_before
+group by side, record_key
+having count(*) = 1

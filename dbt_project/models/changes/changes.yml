@@ -1,8 +1,16 @@
 models:
+  - name: touched_lines
+    description: >
+      One row per line whose id has been touched since the last run that published. Like the rest of this
+      folder, it is empty in a full build.
+
+  - name: touched_keys
+    description: One row per record that the stored keys hold for those ids.
+
   - name: changed_records
     description: >
       One row per record that has come or gone since the last run that published. A record whose values
-      change goes, and comes under another key. Like the rest of this folder, it is empty in a full build.
+      change goes, and comes under another key.
 
   - name: left_changes
     description: One row per changed left record that exists now, laid out as `stg_left_records`.

@@ -32,6 +32,8 @@ unit_tests:
     model: stg_line_fates
     overrides: {macros: {is_incremental: false, is_increment: false}}
     given:
+      - input: ref('touched_lines')
+        rows: []
       - input: source('earlier', 'touched_ids')
         rows: []
       - input: source('store', 'opposition')
@@ -67,6 +69,8 @@ unit_tests:
     model: stg_line_fates
     overrides: {macros: {is_incremental: false, is_increment: false}}
     given:
+      - input: ref('touched_lines')
+        rows: []
       - input: source('earlier', 'touched_ids')
         rows: []
       - input: source('store', 'opposition')

@@ -6,19 +6,18 @@
 with
 
 {% for side in ['left', 'right'] %}
+    {% set lines = source('store', side ~ '_lines') %}
+    {% set touched = "(select * from " ~ ref('touched_lines') ~ " where side = '" ~ side ~ "') as touched" %}
     {{ side }}_exceptions as materialized (
         select id_hash
         from (
             select id_hash
             from (
-                select id_hash from {{ source('store', side ~ '_lines') }}
+                select id_hash from {{ whole_or_changes(lines, touched) }}
                 union all
                 select id_hash from {{ source('store', 'opposition') }}
                 where side = '{{ side }}'
             ) as mentions
-            {% if is_increment() %}
-                where id_hash in ({{ touched_ids(side) }})
-            {% endif %}
             -- Nearly all ids are distinct, and sorting those is far quicker than hashing them.
             order by id_hash
             {{ computed_once() }}
@@ -42,7 +41,9 @@ lines as (
             name_mark,
             birth_mark
         from {{ source('store', side ~ '_lines') }}
-        where id_hash in (select exceptions.id_hash from {{ side }}_exceptions as exceptions)
+        where
+            id_hash in (select exceptions.id_hash from {{ side }}_exceptions as exceptions)
+            {{ 'and ' ~ in_touched_file(side) if is_increment() }}
         {{ 'union all' if not loop.last }}
     {% endfor %}
 ),

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 def load(run: Run) -> Counts:
     database, sides, reading = run.database, sides_of(run.config), reading_of(run.config)
-    in_use = load_files(database, run.config, run.request.month, source.read)
+    in_use = load_files(database, run.config, run.request.month, source.read, run.prepare)
     stored = stored_files(database)
     with database.transaction():
         stock.claim(database, run.run_id)

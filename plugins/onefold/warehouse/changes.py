@@ -3,6 +3,7 @@
 from psycopg2 import sql
 
 from onefold.config.layout import Side, sides_of
+from onefold.config.schema import SIDES
 from onefold.plan import Work, plan_of
 from onefold.readers import insee
 from onefold.warehouse.database import Database
@@ -24,7 +25,9 @@ FRESH_SCORES = """
         l.line_key >> {line_bits} as left_file, r.line_key >> {line_bits} as right_file
     from {work}.scored_pairs
     join {work}.stg_left_records as l on l.record_key = left_record
-    join {work}.stg_right_records as r on r.record_key = right_record;
+    join {work}.stg_right_records as r on r.record_key = right_record
+    -- A list filters each file as it is read, whereas the join comes after every line's id has been built.
+    where l.line_hash = any({left_hashes}::bigint[]) and r.line_hash = any({right_hashes}::bigint[]);
     analyze {work}.fresh_scores;
 
     create unlogged table {work}.outdated_scores as
@@ -41,8 +44,10 @@ CHANGED_DECISIONS = f"""
             {PAIR}, fresh.score, fresh.left_file, fresh.right_file, old.left_record, old.right_record,
             coalesce(old.decision, 'no_match') as previous_decision,
             coalesce(fresh.decision, 'no_match') as decision,
-            case when old.left_record is not null then {{left_hash}} end as left_hash,
-            case when old.right_record is not null then {{right_hash}} end as right_hash
+            case when old.left_record is not null and {{left_may_have_changed}}
+                then {{left_hash}} end as left_hash,
+            case when old.right_record is not null and {{right_may_have_changed}}
+                then {{right_hash}} end as right_hash
         from {{work}}.outdated_scores as old full join {{work}}.fresh_scores as fresh using ({PAIR})
         where coalesce(old.decision, 'no_match') <> coalesce(fresh.decision, 'no_match')
     ), lefts as materialized (
@@ -104,6 +109,8 @@ def stage_changes(run: Run) -> Counts:
         left_values=_values(left),
         right_values=_values(right),
         line_bits=LINE_BITS,
+        left_hashes=_line_hashes(database, left),
+        right_hashes=_line_hashes(database, right),
         rescored=database.compose(in_part if plan.work == Work.INCREMENT else "true"),
     )
     last, otherwise = run.last_published(), "rivals changed"
@@ -115,10 +122,27 @@ def stage_changes(run: Run) -> Counts:
         CHANGED_DECISIONS,
         left_hash=hash_of_id(left, sql.Identifier("left_id")),
         right_hash=hash_of_id(right, sql.Identifier("right_id")),
+        **{
+            f"{side}_may_have_changed": database.compose(
+                "true"
+                if plan.work.is_whole
+                else f"old.{side}_record in (select record_key from {{work}}.changed_records)"
+            )
+            for side in SIDES
+        },
         is_reconfigured=bool(last and last.reading != run.row().reading),
         otherwise=otherwise,
     )
     return {name.replace("_", " "): count for name, count in database.execute(COUNTS)[0]._asdict().items()}
+
+
+def _line_hashes(database: Database, side: Side) -> str:
+    """Those of the scored records, and of the few whose key is not their line's hash."""
+    hashes: str = database.value(
+        f"select array(select {side.side}_record from {{work}}.scored_pairs union all"
+        " select ~record_key from {work}.stg_line_fates where fate = 'current')::text"
+    )
+    return hashes
 
 
 def _given(side: Side, header: str) -> sql.Composable:

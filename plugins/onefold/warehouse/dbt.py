@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
+from dbt.cli.main import dbtRunner
 from psycopg2.extensions import parse_dsn
 
 from onefold.config import Config
@@ -93,8 +94,6 @@ def environment(database: Database) -> Iterator[None]:
 
 
 def invoke(database: Database, config: Config, *arguments: str) -> Any:
-    from dbt.cli.main import dbtRunner
-
     with environment(database):
         return dbtRunner(callbacks=[_report]).invoke([*arguments, "--vars", json.dumps(variables(config))])
 

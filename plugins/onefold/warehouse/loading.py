@@ -41,7 +41,14 @@ class _Version:
         return (self.side.name, self.name, self.fingerprint) == (file.source, file.name, file.fingerprint)
 
 
-def load_files(database: Database, config: Config, month: str | None, read: Reader) -> list[StoredFile]:
+def load_files(
+    database: Database,
+    config: Config,
+    month: str | None,
+    read: Reader,
+    meanwhile: Callable[[], object] = list,
+) -> list[StoredFile]:
+    """`meanwhile` is called while the files load, if any does."""
     sides, before = sides_of(config), stored_files(database)
     wanted = [
         version for side in sides for version in _versions(database, side, config.folder, month, before)
@@ -52,6 +59,8 @@ def load_files(database: Database, config: Config, month: str | None, read: Read
     with ThreadPoolExecutor(CORES) as pool:
         try:
             loads = [pool.submit(_load, database, version, read, stopped) for version in new]
+            if loads:
+                meanwhile()
             for loading in loads:
                 loading.result()
         finally:

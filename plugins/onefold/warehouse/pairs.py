@@ -49,7 +49,9 @@ class PairReader:
         wanted = pl.concat([*ids[0], *ids[1]]).drop_nulls().unique()
         values = self.database.frame(
             "select {columns} from {table} where value_id in (select unnest({ids}::integer[]))",
-            columns=sql.SQL(", ").join(sql.Identifier(c) for c in columns if not c.startswith("given_")),
+            columns=sql.SQL(", ").join(
+                sql.Identifier(c) for c in columns if not c.startswith(("given_", "batch"))
+            ),
             table=table,
             ids="{" + wanted.cast(pl.String).str.join(",").item() + "}",
         )

@@ -7,7 +7,7 @@ tasks no session is open, so the run's row holds the lease for a short while.
 import json
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -50,6 +50,7 @@ class Run:
     request: Request
     database: Database
     run_id: int
+    prepare: Callable[[], object] = list  # for the later stages, when this one has time to spare
 
     @property
     def config(self) -> Config:

@@ -129,7 +129,7 @@ class _Server:
         if not self.data.exists():
             self._create()
         self._clear()
-        self.sockets.symlink_to(self._handed_over(Path(tempfile.mkdtemp(prefix="onefold-", dir="/tmp"))))
+        self.sockets.symlink_to(self._handed_over(self._new_socket_folder()))
         settings = SETTINGS | {"unix_socket_directories": self.sockets.readlink()}
         (self.data / "postgresql.conf").write_text("".join(f"{k} = '{v}'\n" for k, v in settings.items()))
         self._require(self._run("pg_ctl", "start", "--silent", "--timeout=3600"))
@@ -153,6 +153,16 @@ class _Server:
         )  # fmt: skip
         self._require(made)
         (self.folder / "new").rename(self.data)
+
+    def _new_socket_folder(self) -> Path:
+        """Under its last name if that is free, since dbt parses everything again for a new address."""
+        remembered = self.sockets.with_suffix(".last")
+        try:
+            (folder := Path(remembered.read_text())).mkdir(mode=0o700)
+        except OSError:
+            folder = Path(tempfile.mkdtemp(prefix="onefold-", dir="/tmp"))
+            remembered.write_text(str(folder))
+        return folder
 
     def _is_running(self) -> bool:
         with self.running.open("w") as lock:

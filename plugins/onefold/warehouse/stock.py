@@ -77,7 +77,9 @@ def touch_files(
         for sign, files in ((1, coming), (-1, going))
         for file in files
     )  # fmt: skip
-    ids = "select min(id_hash) from ({lines}) as l group by line_hash having count(*) <> 2 or sum(sign) <> 0"
+    # Sorted first, which is far quicker than hashing so many groups.
+    ids = """select min(id_hash) from (select * from ({lines}) as lines order by line_hash offset 0) as sorted
+        group by line_hash having count(*) <> 2 or sum(sign) <> 0"""
     touch(database, side, database.compose(ids, lines=lines))
     if going:  # unless it has a fate, which names its line and depends on its file's rank
         fated = "select id_hash from {work}.stg_line_fates where side = {side}"

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', incremental_strategy='new_values') }}
+{{ config(materialized='incremental') }}
 
 {%- set given = 'given_value, given_year, given_month, given_day, given_order' -%}
 {%- set small_keys = {
@@ -70,7 +70,8 @@ select
     year,
     month,
     day,
-    cast(row_number() over () as integer) as value_id,
+    {{ next_value_id() }} as value_id,
+    {{ batch() }} as batch,
     make_date(year, month, day) - make_date(1800, 1, 1) as day_number,
     {% for key, number in small_keys.items() %}
         cast({{ number }} as smallint) as {{ key }}_key,

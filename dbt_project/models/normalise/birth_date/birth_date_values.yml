@@ -1,14 +1,14 @@
 models:
   - name: birth_date_values
     description: >
-      One row per distinct birth date that either source gives. A partial date keeps the parts that it has.
+      One row per batch and distinct birth date that either source gives. A partial date keeps the parts that it has.
       An unreadable or impossible one has a row of nulls, which the run counts. A placeholder, such as
       1900-01-01, has no row.
     data_tests:
       - unique_together:
           name: unique_birth_date_values
           arguments:
-            columns: [given_value, given_year, given_month, given_day, given_order]
+            columns: [batch, given_value, given_year, given_month, given_day, given_order]
     columns:
       - name: year
         description: From 1800 to 2099. Null where it has two digits, since no century is guessed.

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', incremental_strategy='new_values') }}
+{{ config(materialized='incremental') }}
 
 with
 
@@ -52,7 +52,8 @@ described as (
 
 select
     *,
-    cast(row_number() over () as integer) as value_id,
+    {{ next_value_id() }} as value_id,
+    {{ batch() }} as batch,
     1 as known_key,
     {{ hash_key(glued('town')) }} as town_key,
     {{ hash_key(glued('name') ~ " || coalesce(cast(district as text), '')") }} as label_key,

@@ -1,13 +1,13 @@
 models:
   - name: birth_place_values
     description: >
-      One row per distinct birthplace that either source gives, with the place that it is today. One that
+      One row per batch and distinct birthplace that either source gives, with the place that it is today. One that
       states nothing has no row.
     data_tests:
       - unique_together:
           name: unique_birth_place_values
           arguments:
-            columns: [given_town, given_code, given_postcode, given_department, given_country]
+            columns: [batch, given_town, given_code, given_postcode, given_department, given_country]
     columns:
       - name: place
         description: >

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', incremental_strategy='new_values') }}
+{{ config(materialized='incremental') }}
 
 with
 
@@ -52,7 +52,8 @@ select
     first_name_keys.sound_key,
     first_name_keys.head_key,
     first_name_keys.tail_key,
-    cast(row_number() over () as integer) as value_id,
+    {{ next_value_id() }} as value_id,
+    {{ batch() }} as batch,
     {{ hash_key("split_part(split.name, ' ', 2)") }} as second_key,
     {{ hash_key("split_part(split.name, ' ', 3)") }} as third_key,
     {{ hash_key(glued('split.name')) }} as name_key

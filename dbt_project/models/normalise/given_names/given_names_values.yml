@@ -1,12 +1,16 @@
 models:
   - name: given_names_values
     description: >
-      One row per distinct list of given names that either source gives. A value that stands for unknown
+      One row per batch and distinct list of given names that either source gives. A value that stands for unknown
       has no row.
+    data_tests:
+      - unique_together:
+          name: unique_given_names_values
+          arguments:
+            columns: [batch, given_value]
     columns:
       - name: given_value
         description: The names as the file has them.
-        data_tests: [unique]
       - name: name
         description: >
           The names in upper case, one space apart, without accents or title. A hyphen counts as a space,

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', incremental_strategy='new_values') }}
+{{ config(materialized='incremental') }}
 
 with
 
@@ -31,6 +31,7 @@ recognised as (
 select
     given_value,
     sex,
-    cast(row_number() over () as integer) as value_id,
+    {{ next_value_id() }} as value_id,
+    {{ batch() }} as batch,
     ascii(sex) as sex_key
 from recognised

@@ -1,11 +1,15 @@
 models:
   - name: sex_values
     description: >
-      One row per distinct way that either source writes a sex. A value that stands for unknown has no row.
+      One row per batch and distinct way that either source writes a sex. A value that stands for unknown has no row.
+    data_tests:
+      - unique_together:
+          name: unique_sex_values
+          arguments:
+            columns: [batch, given_value]
     columns:
       - name: given_value
         description: The value as the file has it, after the column's `map`.
-        data_tests: [unique]
       - name: sex
         description: M or F. Null where the value is unreadable, which the run counts.
         data_tests:

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', incremental_strategy='new_values') }}
+{{ config(materialized='incremental') }}
 
 {%- set married = ' (?:EPOUSE|EPSE|EP|VEUVE|VVE|DIVORCEE|DIV|(?:NOM D )?USAGE|DITE?) ' -%}
 {%- set particles = [
@@ -65,7 +65,8 @@ select
     given_value,
     name,
     other,
-    cast(row_number() over () as integer) as value_id,
+    {{ next_value_id() }} as value_id,
+    {{ batch() }} as batch,
     case
         when strpos(name, ' ') = 0 then name
         else nullif({{ without_words('name', particles) }}, '')

@@ -1,12 +1,16 @@
 models:
   - name: surname_values
     description: >
-      One row per distinct surname that either source gives. A value that stands for unknown, such as
+      One row per batch and distinct surname that either source gives. A value that stands for unknown, such as
       "X" or "N/A", has no row. Null and Na are names.
+    data_tests:
+      - unique_together:
+          name: unique_surname_values
+          arguments:
+            columns: [batch, given_value]
     columns:
       - name: given_value
         description: The surname as the file has it.
-        data_tests: [unique]
       - name: name
         description: >
           The birth name in upper case, without accents, punctuation or title. Other scripts keep their
@@ -18,6 +22,8 @@ models:
         description: The words of `name` that are not particles, for comparing compounds.
       - name: value_id
         description: Stands for the row in keys and pairs.
+      - name: batch
+        description: Stands for the run that normalised the value. An increment adds those of its own records.
       - name: name_key
         description: A hash of `name` without its spaces, so that LE GALL meets LEGALL.
       - name: sound_key

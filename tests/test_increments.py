@@ -150,6 +150,51 @@ def test_a_client_seen_after_the_death_goes_to_review(job):
     ]
 
 
+def judge(job, *rows):
+    lines = "".join(f"{name};20240115-75114-{act};{verdict}\n" for name, act, verdict in rows)
+    (job.folder / "verdicts.csv").write_text("Left_ID;right_id;Verdict\n" + lines)
+    return onefold("labels", "import", job.path, job.folder / "verdicts.csv")
+
+
+def test_verdicts_outrank_the_model_at_once_and_until_a_record_changes_materially(job):
+    job.settings["sources"]["clients"]["last_seen"] = "seen"
+    clients = {name: client(name, seen="2024-06-01" if name == "anne" else "") for name in PEOPLE}
+    job.write_clients(list(clients.values()))
+    job.write_deaths([*map(died, PEOPLE), died("edith", act="twice")])
+    job.run()
+    assert matched(job) == ["berthe", "claire", "denise"]
+
+    assert (
+        "line 3: the pair is not in"
+        in judge(job, ("anne", "anne", "same"), ("anne", "berthe", "same")).stderr
+    )
+    assert "Did you mean 'different'" in judge(job, ("anne", "anne", "diferent")).stderr
+    assert "lines 2 and 3 disagree" in judge(job, ("anne", "anne", "same"), ("anne", "anne", "unsure")).stderr
+    assert not job.query("select 1 from labels")
+
+    verdicts = [
+        ("anne", "anne", "Different"),
+        ("berthe", "berthe", "different"),
+        ("claire", "claire", "same"),
+    ]
+    verdicts += [("denise", "denise", ""), ("edith", "twice", "same")]
+    assert judge(job, *verdicts).stdout.strip() == "New verdicts: 4. Decisions changed: 4."
+    assert judge(job, *verdicts).stdout.strip() == "New verdicts: 0. Decisions changed: 0."
+    assert ("berthe", "no_match", "verdict") in last_changes(job)
+    judged = job.decisions()
+    assert sorted(left for left, _ in judged) == matched(job) == ["claire", "denise", "edith"]
+
+    clients["anne"]["seen"], clients["berthe"]["birth_date"] = "2024-09-01", "17/02/1931"
+    job.write_clients(list(clients.values()))
+    job.run(refit=True)
+    assert job.decisions() == judged
+
+    job.write_clients(list((clients | {"claire": client("anne", id="claire", town="Dijon")}).values()))
+    job.run()
+    pair = "select decision, decided_by from scores where left_id = 'claire' and death_act = 'claire'"
+    assert job.query(pair) == [("review", "changed since its verdict")]
+
+
 def test_a_changed_configuration_redoes_what_it_affects(job):
     job.write_deaths([died("anne")])
     job.run()
@@ -184,10 +229,11 @@ def mentions(job, word):
 def test_what_is_forgotten_leaves_every_table_and_stays_out(job):
     job.write_deaths([died("anne", act="1"), died("berthe", act="2")], "deces-2020-m01.txt")
     job.write_deaths(
-        [died("berthe", act="2"), died("claire", act="31337"), "STRAY*LINE/"], "deces-2020-m02.txt"
+        [died("berthe", act="2"), died("claire", act="act77"), "STRAY*LINE/"], "deces-2020-m02.txt"
     )
     job.run()
-    assert len(mentions(job, "vorlanec")) > 3
+    judge(job, ("anne", "1", "same"), ("claire", "act77", "same"))
+    assert {f"{job.name}.labels", f"{job.name}__work.surname_values"} < set(mentions(job, "vorlanec"))
     assert "nothing was erased" in onefold("forget", job.path, "anne", "nobody").stderr
     assert matched(job) == ["anne", "berthe", "claire"]
 
@@ -196,10 +242,10 @@ def test_what_is_forgotten_leaves_every_table_and_stays_out(job):
     )
     assert done.returncode == 0, done.stderr
     assert matched(job) == ["berthe"]
-    assert [mentions(job, word) for word in ("vorlanec", ",anne,", "31337", "stray")] == [[]] * 4
+    assert [mentions(job, word) for word in ("vorlanec", ",anne,", "act77", "stray")] == [[]] * 4
 
     job.write_clients([client(name) for name in reversed(PEOPLE)])
     job.write_deaths([died("anne", act="1")], "deces-2020-m03.txt")
     job.run()
     assert matched(job) == ["berthe"]
-    assert [mentions(job, word) for word in ("vorlanec", "31337", "stray")] == [[]] * 3
+    assert [mentions(job, word) for word in ("vorlanec", "act77", "stray")] == [[]] * 3

@@ -59,7 +59,7 @@ def run(
 def export(
     config: ConfigPath,
     table: Annotated[
-        str, typer.Argument(help="matches, confirmed_matches, scores, match_history or rejects.")
+        str, typer.Argument(help="matches, confirmed_matches, scores, match_history, labels or rejects.")
     ],
     out: Annotated[Path, typer.Argument(help="A .csv, .xlsx or .parquet file.")],
 ) -> None:
@@ -77,6 +77,18 @@ def sql(config: ConfigPath, query: Annotated[str | None, typer.Argument()] = Non
     if query is None:
         raise typer.Exit(open_psql(config))
     print_query(config, query)
+
+
+labels = typer.Typer(help="Your verdicts on pairs, which outrank the model.", no_args_is_help=True)
+app.add_typer(labels, name="labels")
+
+
+@labels.command("import")
+def import_labels(config: ConfigPath, file: Path) -> None:
+    """Read a CSV file of left_id, right_id and verdict: same, different or unsure."""
+    from onefold.commands.labels import import_labels
+
+    import_labels(config, file)
 
 
 @app.command()

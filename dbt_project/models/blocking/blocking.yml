@@ -36,6 +36,11 @@ models:
       - name: left_records
         description: Estimated from the sample, like `right_records`.
 
+  - name: judged_pairs
+    description: >
+      One row per pair that has a verdict and whose records both exist, laid out as `candidate_pairs`. It
+      stays a candidate whatever becomes of its values.
+
   - name: candidate_pairs
     description: >
       One row per pair of a left and a right record that a blocking rule proposes, with the `value_id` of

@@ -27,7 +27,12 @@
             {% if rule.left == rule.right %}
                 and {{ bits_lost() }} <= {{ most_bits_lost }}
             {% endif %}
-        {{ 'union' if not loop.last }}
+        union
     {% endfor %}
-    {{ 'union' if not loop.last }}
 {% endfor %}
+select * from {{ ref('judged_pairs') }}
+{% if is_increment() %}
+    where
+        left_record in ({{ changed_records('left') }})
+        or right_record in ({{ changed_records('right') }})
+{% endif %}

@@ -22,6 +22,8 @@ sources:
         description: The names and codes of departments and countries.
       - name: opposition
         description: One row per id of a death whose relatives object to its reuse.
+      - name: judged_ids
+        description: One row per pair of ids that has a verdict.
       - name: files
         description: One row per loaded file. A line's key is its file's id times 2^32, plus its number.
 

@@ -14,7 +14,11 @@ from onefold.errors import OnefoldError, not_one_of
 from onefold.warehouse.database import Database, results_of
 
 ORDER = dict.fromkeys(("matches", "confirmed_matches", "scores"), "left_id, score desc, right_id")
-ORDER |= {"rejects": "source, file, line", "match_history": "run_id, left_id, right_id"}
+ORDER |= {
+    "rejects": "source, file, line",
+    "match_history": "changed_at, left_id, right_id",
+    "labels": "label_id",
+}
 INTERNAL = ("left_record", "right_record")
 # Each key of these JSON columns becomes a column of its own.
 PREFIXES = {"left_values": "left_", "right_values": "right_", "weights": "weight_", "agreement": "agreement_"}

@@ -28,7 +28,8 @@ def forget(path: Path, ids: list[str], files: list[str]) -> None:
             lines += sum(erasure.forget_file(database, side, name, who) for side, name in named)
             stock.discard(database)  # the work tables hold their values too
     out.print(
-        f"Erased, with their scores and history: {lines:,} lines. The next run rebuilds the work tables."
+        f"Lines erased, with their scores, verdicts and history: {lines:,}. "
+        "The next run rebuilds the work tables."
     )
 
 

@@ -14,6 +14,7 @@ from onefold.warehouse.lines import create_lines_view
 from onefold.warehouse.loading import load_files
 from onefold.warehouse.opposition import update_opposition
 from onefold.warehouse.runs import Counts, Run
+from onefold.warehouse.verdicts import create_judged_view
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +48,8 @@ def load(run: Run) -> Counts:
         )
         # A published file stays until the run that replaces it has published too.
         drop_files(database, [file for file in stored if file not in in_use and not file.published])
+        if not has_stock:
+            create_judged_view(database, run.config)
         plan = choose(run, reading, stock.usable(database, reading))
         missing = sorted({month for side in sides for month in _missing(side, in_use, run.request.month)})
         run.update(work=plan.work, reading=reading, model_version=plan.model_version, missing_months=missing)

@@ -5,13 +5,14 @@ from datetime import date
 from onefold.config.schema import SIDES
 from onefold.months import month_of
 from onefold.warehouse import models, stock
-from onefold.warehouse.changes import PAIR
 from onefold.warehouse.files import LINE_BITS, drop_files, stored_files
 from onefold.warehouse.runs import Counts, Run
+from onefold.warehouse.scores import MONTHS, PAIR, SAME_PAIR
 
 REVISED = (
     "score", "decision", "decided_by", "model_version", "death_date", "death_place_code", "death_act",
     "left_values", "right_values", "weights", "agreement", "left_record", "right_record",
+    "model_decision", "model_reason",
 )  # fmt: skip
 
 MERGE_SCORES = f"""
@@ -19,20 +20,15 @@ MERGE_SCORES = f"""
         select {PAIR} from {{work}}.outdated_scores except select {PAIR} from {{work}}.fresh_scores
     );
     update {{results}}.scores as old
-    set ({", ".join(REVISED)}) = (fresh.{", fresh.".join(REVISED)}),
-        first_seen_month =
-            case when fresh.decision <> 'no_match' then coalesce(old.first_seen_month, {{month}}) end,
-        confirmed_month = case when fresh.decision = 'match' then coalesce(old.confirmed_month, {{month}}) end
+    set ({", ".join(REVISED)}) = (fresh.{", fresh.".join(REVISED)}), {MONTHS}
     from {{work}}.fresh_scores as fresh
-    where (old.{PAIR.replace(", ", ", old.")}) = (fresh.{PAIR.replace(", ", ", fresh.")})
+    where {SAME_PAIR}
         and (old.{", old.".join(REVISED)}) is distinct from (fresh.{", fresh.".join(REVISED)});
     insert into {{results}}.scores ({PAIR}, {", ".join(REVISED)}, first_seen_month, confirmed_month)
     select {PAIR}, {", ".join(REVISED)},
         case when decision <> 'no_match' then {{month}} end, case when decision = 'match' then {{month}} end
     from {{work}}.fresh_scores as fresh
-    where not exists (
-        select from {{work}}.outdated_scores where ({PAIR}) = (fresh.{PAIR.replace(", ", ", fresh.")})
-    );
+    where not exists (select from {{work}}.outdated_scores as old where {SAME_PAIR});
 
     insert into {{results}}.match_history
         (run_id, month, model_version, {PAIR}, previous_decision, decision, score, reason)
@@ -57,13 +53,10 @@ def publish(run: Run) -> Counts:
     database, row, last = run.database, run.row(), run.last_published()
     files = stored_files(database)
     # An old month that is loaded late still brings its deaths to light in the newest one.
-    month = max(
-        filter(None, [row.month, *(month_of(file.name) for file in files if file.in_use)]), default=None
-    )
+    named = [row.month, *(month_of(file.name) for file in files if file.in_use)]
+    month = max(filter(None, named), default=f"{date.today():%Y-%m}")
     with database.transaction():
-        database.execute(
-            MERGE_SCORES, month=month or f"{date.today():%Y-%m}", run_id=run.run_id, version=row.model_version
-        )
+        database.execute(MERGE_SCORES, month=month, run_id=run.run_id, version=row.model_version)
         database.execute(REPLACE_REJECTS, line_bits=LINE_BITS, line_mask=2**LINE_BITS - 1)
         drop_files(database, [file for file in files if not file.in_use])
         database.execute("update {store}.files set published = true; analyze {results}.scores")
@@ -71,6 +64,7 @@ def publish(run: Run) -> Counts:
             models.set_status(database, row.model_version, models.IN_USE)
         if run.request.model is not None:
             models.set_records(database, row.model_version, [row.counts[f"{side} records"] for side in SIDES])
+        run.update(results_month=month)
         run.finish("published")
         thresholds = run.config.thresholds.model_dump_json()
         stock.settle(database, stock.Stock(row.reading, row.model_version, thresholds, has_changes=False))

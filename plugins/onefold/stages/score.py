@@ -88,7 +88,7 @@ def _scored(
     decided = decide(
         belief, findings, reader.contradictions(pairs), match=thresholds.match, review=thresholds.review
     )
-    kept = decided["score"] >= LOWEST_SCORE_KEPT
+    kept = (decided["score"] >= LOWEST_SCORE_KEPT) | reader.are_judged(pairs)
     weights, agreement = {}, {}
     for name, field in fields_of(run.config).items():
         keys = [key for key in findings if key[0] == field.slot]

@@ -38,7 +38,7 @@ def normalise(run: Run) -> Counts:
 
 
 def block(run: Run) -> Counts:
-    _build(run, "left_sample+", "right_sample+", "lost_rivals")
+    _build(run, "left_sample+", "right_sample+", "lost_rivals", "judged_pairs")
     return {
         "pairs": run.database.value("select count(*) from {work}.candidate_pairs"),
         "common signatures": run.database.value("select count(*) from {work}.common_signatures"),

@@ -6,12 +6,12 @@ from onefold.config.layout import Side, sides_of
 from onefold.config.schema import SIDES
 from onefold.plan import Work, plan_of
 from onefold.readers import insee
+from onefold.warehouse import verdicts
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import LINE_BITS
 from onefold.warehouse.identity import column_of, hash_of_id
 from onefold.warehouse.runs import Counts, Run
-
-PAIR = "left_id, right_id, left_source, right_source"
+from onefold.warehouse.scores import PAIR
 
 FRESH_SCORES = """
     drop table if exists {work}.fresh_scores, {work}.outdated_scores, {work}.changed_decisions;
@@ -21,7 +21,7 @@ FRESH_SCORES = """
         {left_source}::text as left_source, {right_source}::text as right_source,
         score, decision, decided_by, {version} as model_version, {death},
         {left_values} as left_values, {right_values} as right_values, weights::jsonb, agreement::jsonb,
-        left_record, right_record,
+        left_record, right_record, decision as model_decision, decided_by as model_reason,
         l.line_key >> {line_bits} as left_file, r.line_key >> {line_bits} as right_file
     from {work}.scored_pairs
     join {work}.stg_left_records as l on l.record_key = left_record
@@ -113,6 +113,7 @@ def stage_changes(run: Run) -> Counts:
         right_hashes=_line_hashes(database, right),
         rescored=database.compose(in_part if plan.work == Work.INCREMENT else "true"),
     )
+    verdicts.apply(database, database.compose("{work}.fresh_scores"))
     last, otherwise = run.last_published(), "rivals changed"
     if last and last.model_version != plan.model_version:
         otherwise = "new model"

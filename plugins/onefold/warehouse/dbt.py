@@ -52,7 +52,7 @@ def variables(config: Config) -> dict[str, object]:
             for field in fields
         ],
         "signatures": [
-            {"left": signature.left, "right": signature.right} for signature in signatures(fields)
+            {"left": [*signature.left], "right": [*signature.right]} for signature in signatures(fields)
         ],
         "counts": counts,
     }

@@ -10,7 +10,7 @@ from onefold.warehouse.files import StoredFile, delete_forgotten, drop_files, st
 from onefold.warehouse.identity import SUFFIXED, hash_of_id, hashed
 from onefold.warehouse.lines import line_hash
 
-PAIR_TABLES = ("scores", "match_history")
+PAIR_TABLES = ("scores", "match_history", "labels")
 
 
 def knows(database: Database, side: Side, record_id: str) -> bool:

@@ -34,6 +34,13 @@ class PairReader:
             batch.append(FieldPairs(field, lefts, rights, self._frequencies(field), batch))
         return compare(batch)
 
+    def are_judged(self, pairs: pl.DataFrame) -> pl.Series:
+        judged = self.database.frame(
+            "select left_record, right_record, true as is_judged from {work}.judged_pairs"
+        )
+        marked = pairs.join(judged, on=["left_record", "right_record"], how="left", maintain_order="left")
+        return marked["is_judged"].is_not_null()
+
     def contradictions(self, pairs: pl.DataFrame) -> dict[str, Flags]:
         if not self.sides[0].readings(LAST_SEEN):
             return {}

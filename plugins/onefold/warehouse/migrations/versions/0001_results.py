@@ -12,6 +12,7 @@ def upgrade(results: str, store: str) -> None:
             run_id integer generated always as identity primary key,
             started_by text not null,
             month text,
+            results_month text,
             status text not null,
             message text,
             work text,
@@ -35,6 +36,8 @@ def upgrade(results: str, store: str) -> None:
             score double precision not null,
             decision text not null,
             decided_by text not null,
+            model_decision text not null,
+            model_reason text not null,
             model_version integer not null,
             first_seen_month text,
             confirmed_month text,
@@ -68,6 +71,19 @@ def upgrade(results: str, store: str) -> None:
             reason text not null
         );
         create index on {results}.match_history (left_id);
+
+        create table {results}.labels (
+            label_id bigint generated always as identity primary key,
+            left_source text not null,
+            left_id text not null,
+            right_source text not null,
+            right_id text not null,
+            verdict text not null,
+            labelled_by text not null,
+            labelled_at timestamptz not null default now(),
+            judged_values jsonb not null,
+            judged_evidence jsonb not null
+        );
 
         create table {results}.rejects (
             source text not null,

@@ -16,6 +16,8 @@ DEATHS = {
     "abdelkader": ("HOUMANIDI*ABD-EL-KADER/", 1, "19420506", "13055", "MARSEILLE"),
     "louis": ("PRADOUILLE*LOUIS FRANCK/", 1, "19290930", "07338", "VERNOUX-EN-VIVARAIS"),
     "jeannine": ("QUESNOVAL*JEANNINE SYLVIE/", 2, "19330719", "29220", "PONT-L'ABBE"),
+    "yves": ("KERBOULEZ*YVES MARIE/", 1, "19350607", "29019", "BREST"),
+    "mamadou": ("DIALLO*MAMADOU/", 1, "19500101", "99330", "LABE", "GUINEE"),
     "paul": ("KERDAVOUX*JEAN PAUL/", 1, "19441103", "56260", "VANNES"),
 }
 CLIENTS = [
@@ -34,6 +36,8 @@ CLIENTS = [
     "run together;Houmanidi;;Abdelkader;M;06/05/1942;Marseille;;",
     "reordered;Pradouille;;Franck Louis;M;30/09/1929;Vernoux;;",
     "sounds alike;Quesnoval;;Janine;F;19/07/1933;Pont l Abbé;;",
+    "son with the same birthday;Kerboulez;;Yves;M;07/06/1965;Brest;;",
+    "1 January elsewhere;Diallo;;Mamadou;M;01/01/1950;Dakar;;Sénégal",
     "compound twin;Kerdavoux;;Jean-Pierre;M;03/11/1944;Vannes;;",
 ]
 
@@ -58,7 +62,18 @@ def best(job, client):
     return rows[0] if rows else None
 
 
-@pytest.mark.parametrize("client", ["twin", "compound twin", "namesake son", "bad date", "no date"])
+@pytest.mark.parametrize(
+    "client",
+    [
+        "twin",
+        "compound twin",
+        "namesake son",
+        "son with the same birthday",
+        "1 January elsewhere",
+        "bad date",
+        "no date",
+    ],
+)
 def test_someone_who_may_be_alive_is_never_matched(linked, client):
     assert not linked.query("select 1 from confirmed_matches where left_id = {id}", id=client)
 
@@ -101,3 +116,11 @@ def test_a_bad_date_is_counted_and_its_record_kept(linked):
     assert len(kept) == 3
     assert "1 birth_date" in linked.summary
     assert not linked.query("select 1 from rejects")
+
+
+def test_without_given_names_nothing_rules_out_a_twin(job):
+    del job.settings["fields"]["given_names"]
+    job.write_deaths([death(*DEATHS["marcelle"])])
+    job.write_clients([dict(zip(CLIENT_COLUMNS, CLIENTS[0].split(";"), strict=True))])
+    job.run()
+    assert job.query("select decision, decided_by from scores") == [("review", "rule: may be a twin")]

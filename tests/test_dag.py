@@ -46,7 +46,7 @@ def task(job, parse):
 @pytest.fixture
 def pipeline(monkeypatch):
     """Stands in for the stages: it notes what it is asked, then gives or raises `result`."""
-    stand_in = SimpleNamespace(result=Outcome("", {"matches": 1}))
+    stand_in = SimpleNamespace(result=Outcome("", {"matches": 1, "withdrawn": 0}))
 
     def run_stages(request, stages):
         stand_in.request, stand_in.stages = request, stages
@@ -66,11 +66,11 @@ def inbox(job):
     return path
 
 
-def context(run_type="manual", date=None, run_id="one", try_number=1, **params):
+def context(run_type="manual", date=None, run_id="one", **params):
     return {
         "run_id": run_id,
         "dag_run": SimpleNamespace(run_type=run_type, triggering_user_name="ada"),
-        "ti": SimpleNamespace(try_number=try_number, task_id="load"),
+        "ti": SimpleNamespace(task_id="load"),
         "params": {"accept": None, "refit": False, "model": None} | params,
         **({"logical_date": date} if date else {}),
     }
@@ -125,16 +125,16 @@ def test_a_run_gives_its_worker_back_while_another_holds_the_lease(job, task):
     assert not load.poke(context(run_id="two"))
 
 
-def test_only_transient_errors_are_retried_and_from_the_start(task, pipeline, signals):
+def test_only_transient_errors_are_retried(task, pipeline, signals):
     check = task("check_files")
     pipeline.result = CheckFailedError("too few lines")
     with pytest.raises(signals.AirflowFailException, match="too few lines"):
         check.poke(context())
     pipeline.result = TransientError("no answer")
     with pytest.raises(TransientError):
-        check.poke(context(try_number=2))
+        check.poke(context())
     assert check.retries
-    assert (pipeline.stages, pipeline.request.waits) == (["load", "check_files"], False)
+    assert (pipeline.stages, pipeline.request.waits) == (["check_files"], True)
 
 
 def test_a_run_with_nothing_new_updates_no_asset(task, pipeline, signals):

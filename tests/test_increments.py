@@ -3,7 +3,7 @@
 import pytest
 
 from jobs import death, onefold
-from onefold.errors import OnefoldError
+from onefold.errors import CheckFailedError, OnefoldError
 
 PEOPLE = {
     "anne": ("Vorlanec", "Anne", "19380412"),
@@ -68,7 +68,8 @@ def test_a_reissued_month_and_a_new_snapshot_withdraw_what_they_no_longer_hold(j
         ("berthe", "no_match", "right record removed"),
         ("claire", "match", "new right record"),
     }
-    assert (last_run(job).work, last_run(job).counts["pairs scored"]) == ("increment", 1)
+    assert last_run(job).work == "increment"
+    assert [last_run(job).counts[name] for name in ("pairs scored", "matches", "withdrawn")] == [1, 3, 1]
 
     clients = [client("anne"), client("berthe"), client("claire", given_names="Odile"), client("edith")]
     job.write_clients(clients, "clients-2020-05.csv")
@@ -127,6 +128,10 @@ def test_the_opposition_list_leaves_deaths_out_and_each_edition_replaces_the_las
     assert job.query("select left_id, death_act from scores") == [("anne", "417")]
     assert ("berthe", "no_match", "opposition") in last_changes(job)
 
+    (job.folder / "opposition.csv").write_text(header)
+    with pytest.raises(CheckFailedError, match="0 deaths replace 1"):
+        job.run()
+
     (job.folder / "opposition.csv").write_text(header + "last spring;75114;417\n")
     with pytest.raises(OnefoldError, match="line 2: no date of death"):
         job.run()
@@ -141,7 +146,8 @@ def test_a_client_seen_after_the_death_goes_to_review(job):
         "denise": "20/03/2019",
         "edith": "25/04/19",
     }
-    job.write_clients([client(name, seen=date) for name, date in seen.items()])
+    twice = [client("anne", id="twice", seen=date) for date in ("2024-06-21", "2018-06-21")]
+    job.write_clients([client(name, seen=date) for name, date in seen.items()] + twice)
     job.write_deaths([died(name, died="20190300" if name == "denise" else "20190301") for name in PEOPLE])
     job.run()
     assert matched(job) == ["berthe", "claire", "denise"]
@@ -194,6 +200,13 @@ def test_verdicts_outrank_the_model_at_once_and_until_a_record_changes_materiall
     pair = "select decision, decided_by from scores where left_id = 'claire' and death_act = 'claire'"
     assert job.query(pair) == [("review", "changed since its verdict")]
 
+    job.write_deaths([died("denise", act="berthe")], "deces-2025-m01.txt")  # and so both ids gain a suffix
+    job.run()
+    pair = "select right_id, decided_by from scores where left_id = 'berthe' order by score desc"
+    assert job.query(pair)[0].right_id.startswith("20240115-75114-berthe-")
+    assert job.query(pair)[0].decided_by == "verdict"
+    assert "berthe" not in matched(job)
+
 
 def test_a_changed_configuration_redoes_what_it_affects(job):
     job.write_deaths([died("anne")])
@@ -229,7 +242,7 @@ def mentions(job, word):
 def test_what_is_forgotten_leaves_every_table_and_stays_out(job):
     job.write_deaths([died("anne", act="1"), died("berthe", act="2")], "deces-2020-m01.txt")
     job.write_deaths(
-        [died("berthe", act="2"), died("claire", act="act77"), "STRAY*LINE/"], "deces-2020-m02.txt"
+        [died("berthe", act="2"), died("claire", act="act77"), "STRAYED*LINE/"], "deces-2020-m02.txt"
     )
     job.run()
     judge(job, ("anne", "1", "same"), ("claire", "act77", "same"))
@@ -242,10 +255,20 @@ def test_what_is_forgotten_leaves_every_table_and_stays_out(job):
     )
     assert done.returncode == 0, done.stderr
     assert matched(job) == ["berthe"]
-    assert [mentions(job, word) for word in ("vorlanec", ",anne,", "act77", "stray")] == [[]] * 4
+    assert [mentions(job, word) for word in ("vorlanec", ",anne,", "act77", "strayed")] == [[]] * 4
 
     job.write_clients([client(name) for name in reversed(PEOPLE)])
     job.write_deaths([died("anne", act="1")], "deces-2020-m03.txt")
     job.run()
     assert matched(job) == ["berthe"]
-    assert [mentions(job, word) for word in ("vorlanec", "act77", "stray")] == [[]] * 3
+    assert [mentions(job, word) for word in ("vorlanec", "act77", "strayed")] == [[]] * 3
+
+    del job.settings["sources"]["clients"]["id"]
+    with pytest.raises(OnefoldError, match="bring back records that were forgotten"):
+        job.run()
+    job.settings["sources"]["customers"], job.settings["link"][0] = (
+        job.settings["sources"]["clients"],
+        "customers",
+    )
+    with pytest.raises(OnefoldError, match="stored under the source 'clients'"):
+        job.run()

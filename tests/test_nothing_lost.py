@@ -154,6 +154,10 @@ def test_a_backup_restores_whole_and_the_next_run_goes_on_from_it(sample, undist
     assert onefold("restore", sample.path, tmp_path / "cut.dump", "--replace").returncode != 0
     assert sample.published() == undisturbed.published()
 
+    sample.query(f"create materialized view public.{sample.name} as select left_id from matches")
+    assert "would drop the views" in onefold("restore", sample.path, dump, "--replace").stderr
+    sample.query(f"drop materialized view public.{sample.name}")
+
     done = onefold("restore", sample.path, dump, "--replace")
     assert done.returncode == 0, done.stderr
     assert sample.published() == before

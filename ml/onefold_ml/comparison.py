@@ -49,6 +49,7 @@ class Evidence:
     comparison: Comparison
     level: Integers
     chance: Floats
+    is_vague: Flags | bool = False
 
     def lookup(self, by_level: Sequence[float] | Floats, missing: float) -> Floats:
         return np.asarray(np.append(by_level, missing)[self.level])

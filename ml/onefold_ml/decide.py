@@ -49,11 +49,9 @@ def decide(
 ) -> pl.DataFrame:
     """`score`, `decision` and `decided_by`. No score outweighs a contradiction, or a possible relative."""
     score = pl.col("score")
-    relatives = {
-        f"may be a {kind.name}": kind.not_ruled_out(findings) for kind in RELATIVES if kind.name in belief
-    }
+    relatives = {f"may be a {kind.name}": kind.not_ruled_out(findings) for kind in RELATIVES}
     doubts = [
-        pl.when(pl.Series(np.broadcast_to(flags, len(belief[SAME])).copy())).then(pl.lit(f"rule: {why}"))
+        pl.when(pl.Series(flags)).then(pl.lit(f"rule: {why}"))
         for why, flags in (contradictions | relatives).items()
     ]
     doubt = pl.when(score >= match).then(pl.coalesce(*doubts, pl.lit(None, pl.String)))

@@ -17,6 +17,7 @@ class Relative:
     floor: float  # their least number for each true link, whatever EM finds
     told_apart_by: frozenset[str] = frozenset()  # a match needs one of these aspects to confirm it
     betrayed_by: frozenset[str] = frozenset()  # and none of these to differ
+    needs_precision: bool = False  # a vague value, such as a year alone, does not tell them apart
 
     def applies_to(self, findings: Findings) -> bool:
         """Only with a field that they share and a field that they do not."""
@@ -24,12 +25,15 @@ class Relative:
         return bool(aspects & self.shares) and bool(aspects - self.shares - {"sex"})
 
     def not_ruled_out(self, findings: Findings) -> Flags:
-        confirmed = [
-            found.confirms() for (_, aspect), found in findings.items() if aspect in self.told_apart_by
-        ]
-        betrayed = [found.differs() for (_, aspect), found in findings.items() if aspect in self.betrayed_by]
-        doubts = [~np.any(confirmed, axis=0), *betrayed] if confirmed else betrayed
-        return np.asarray(np.any(doubts, axis=0))
+        """A field that is not configured confirms nothing, just as one that is blank."""
+        confirmed = np.full(len(next(iter(findings.values())).level), not self.told_apart_by)
+        betrayed = np.zeros_like(confirmed)
+        for (_, aspect), found in findings.items():
+            if aspect in self.told_apart_by:
+                confirmed |= found.confirms() & ~np.asarray(self.needs_precision and found.is_vague)
+            if aspect in self.betrayed_by:
+                betrayed |= found.differs()
+        return ~confirmed | betrayed
 
 
 def _aspects(text: str) -> frozenset[str]:
@@ -56,5 +60,6 @@ RELATIVES = (
         shares=_aspects("surname, first name, later names, sex"),
         floor=0.001,
         told_apart_by=_aspects("birth date, birthplace"),
+        needs_precision=True,
     ),
 )

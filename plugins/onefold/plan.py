@@ -50,7 +50,10 @@ def choose(run: Run, reading: str, stock: Stock | None) -> Plan:
         return Plan(Work.REBUILD, version)
     if stock.thresholds != run.config.thresholds.model_dump_json():
         return Plan(Work.RESCORE, version)
-    return Plan(Work.INCREMENT if stock.has_changes else Work.NOTHING, version)
+    declines = run.request.model is not None and any(
+        stored.status == models.WAITING for stored in models.versions(run.database).values()
+    )
+    return Plan(Work.INCREMENT if stock.has_changes or declines else Work.NOTHING, version)
 
 
 def _version_to_use(run: Run, reading: str) -> int | None:

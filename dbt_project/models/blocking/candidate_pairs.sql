@@ -30,7 +30,8 @@
         union
     {% endfor %}
 {% endfor %}
-select * from {{ ref('judged_pairs') }}
+select *  -- noqa: AM04
+from {{ ref('judged_pairs') }}
 {% if is_increment() %}
     where
         left_record in ({{ changed_records('left') }})

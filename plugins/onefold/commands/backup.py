@@ -12,9 +12,13 @@ from onefold.warehouse.database import Database, connect, require_results
 from onefold.warehouse.programs import client, output_of, run_client
 from onefold.warehouse.runs import lock, take_turn
 
-VIEWS_ELSEWHERE = """
-    select distinct view_schema || '.' || view_name from information_schema.view_table_usage
-    where table_schema = any({own}) and view_schema <> all({own})
+VIEWS = """
+    select distinct viewing.oid::regclass::text from pg_depend
+    join pg_rewrite on classid = 'pg_rewrite'::regclass and objid = pg_rewrite.oid
+    join pg_class as viewing on viewing.oid = ev_class
+    join pg_class as viewed on refclassid = 'pg_class'::regclass and viewed.oid = refobjid
+    where viewed.relnamespace::regnamespace::text = any({on})
+        and (viewing.relnamespace::regnamespace::text = any({schemas})) = {within}
 """
 
 
@@ -22,6 +26,10 @@ def backup(path: Path, dump: Path) -> None:
     with progress(), connect(read_config(path).name, {}) as database:
         require_results(database)
         take_turn(database, "onefold backup")
+        if views := _views(database, on=[database.schemas["work"]], schemas=[database.name], within=True):
+            raise OnefoldError(
+                f"{views} could not be restored, since work tables are not backed up. Drop it first."
+            )
         schemas = [f"--schema={database.schemas[schema]}" for schema in ("results", "store")]
         # Private from the start, and under its name only when whole.
         with tempfile.TemporaryDirectory(dir=dump.absolute().parent) as folder:
@@ -58,11 +66,16 @@ def restore(path: Path, dump: Path, *, replace: bool) -> None:
     out.print(f"Restored from {dump}. The next run rebuilds the work tables.", soft_wrap=True)
 
 
+def _views(database: Database, *, on: list[str], schemas: list[str], within: bool) -> str:
+    """Those that read from some schemas, and lie within others or outside them."""
+    return ", ".join(name for (name,) in database.execute(VIEWS, on=on, schemas=schemas, within=within))
+
+
 def _refuse_to_lose(database: Database, *, replace: bool) -> None:
     if database.has("results", "runs") and not replace:
         raise OnefoldError(f"'{database.name}' has results. Give --replace to lose them for the backup's.")
-    if views := database.execute(VIEWS_ELSEWHERE, own=list(database.schemas.values())):
+    own = list(database.schemas.values())
+    if views := _views(database, on=own, schemas=own, within=False):
         raise OnefoldError(
-            f"A restore would drop the views {', '.join(name for (name,) in views)}. "
-            "Save their definitions and drop them first."
+            f"A restore would drop the views {views}. Save their definitions and drop them first."
         )

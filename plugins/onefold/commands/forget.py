@@ -12,6 +12,8 @@ from onefold.warehouse.database import Database, connect, require_results
 from onefold.warehouse.files import stored_files
 from onefold.warehouse.runs import take_turn
 
+MATCHES = "select count(*) from {results}.confirmed_matches"
+
 
 def forget(path: Path, ids: list[str], files: list[str]) -> None:
     if not ids and not files:
@@ -24,11 +26,14 @@ def forget(path: Path, ids: list[str], files: list[str]) -> None:
         records = [_record(database, sides, given) for given in ids]
         named = [(side, name) for name in files for side in _holders(database, sides, name)]
         with database.transaction():
+            matches = database.value(MATCHES)
             lines = sum(erasure.forget_record(database, side, record_id, who) for side, record_id in records)
             lines += sum(erasure.forget_file(database, side, name, who) for side, name in named)
+            matches -= database.value(MATCHES)
             stock.discard(database)  # the work tables hold their values too
     out.print(
         f"Lines erased, with their scores, verdicts and history: {lines:,}. "
+        f"Confirmed matches among them: {matches:,}. "
         "The next run rebuilds the work tables."
     )
 

@@ -101,7 +101,7 @@ def _inputs(config: Config, source_name: str) -> Iterator[Input]:
                     label=name + ("" if part == "value" else f"_{part}") + suffix,
                     codes=_codes(config, column, f"sources.{source_name}.columns.{name}.map"),
                 )
-    if any(config.sources[name].last_seen for name in config.link):
+    if config.sources[config.link[0]].last_seen:
         label = "last_seen" if source.last_seen else "death_date"
         yield Input(source.last_seen or label, label, LAST_SEEN, LAST_SEEN.slot, "value", label, {})
 

@@ -179,13 +179,16 @@ class Config(Section, frozen=True):
                 raise ValueError(f"link: {not_one_of('source', name, self.sources)}")
         if not any(TYPES[options.type].blocking for options in self.fields.values()):
             raise ValueError("fields: name at least one field that identifies a record, such as a surname.")
-        for one, other in (self.link, self.link[::-1]):
-            dated = self.sources[other].format == INSEE_DEATHS != self.sources[one].format
-            if self.sources[one].last_seen and (not dated or "last_seen" in self.fields):
-                raise ValueError(
-                    f"sources.{one}.last_seen: it is set against the date of death, so it needs a link to a "
-                    f"source of the format {INSEE_DEATHS}, and no field of the same name."
-                )
+        left, right = (self.sources[name] for name in self.link)
+        if left.format == INSEE_DEATHS:
+            raise ValueError("link: put the register second, so that a client has one death at most.")
+        if right.last_seen or (
+            left.last_seen and (right.format != INSEE_DEATHS or "last_seen" in self.fields)
+        ):
+            raise ValueError(
+                "last_seen is set against the date of death. It belongs to the left source, with the format "
+                f"{INSEE_DEATHS} on the right, and no field of the same name."
+            )
         for name, source in self.sources.items():
             for field, parts in source.columns.items():
                 if field not in self.fields:

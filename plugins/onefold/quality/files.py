@@ -28,6 +28,12 @@ def measure_file(
     yield from _emptied_fields(side, file, earlier)
 
 
+def measure_opposition(now: int, before: int) -> Measure:
+    least = max(min(before, 1), SMALLEST_REPLACEMENT * before - FEW)
+    saw = f"{now:,} deaths replace {before:,}"
+    return Measure("shorter file", "opposition list", now, saw, "Fetch the list again.", least=least)
+
+
 def _truncation(
     side: Side, file: StoredFile, earlier: Sequence[StoredFile], in_use: Sequence[StoredFile]
 ) -> Iterator[Measure]:

@@ -64,9 +64,10 @@ def read(text: TextIO, wanted: Sequence[str]) -> Iterator[Batch]:
         )
         rows.columns = list(wanted)
         skipped = [(line, row) for line, row in skipped if row.text.strip(f'{DELIMITERS} "')]
+        # Their text is left out, since it holds the columns that the user did not ask to load.
         rejects = pl.DataFrame(
             [
-                (line, f"the header has {len(names)} cells, and this row {row.actual_columns}", row.text)
+                (line, f"the header has {len(names)} cells, and this row {row.actual_columns}", "")
                 for line, row in skipped
             ],
             REJECTS,

@@ -7,7 +7,7 @@ from onefold.config.layout import sides_of
 from onefold.errors import CheckFailedError
 from onefold.plan import Work
 from onefold.quality import expectations, linkage
-from onefold.quality.files import measure_file
+from onefold.quality.files import measure_file, measure_opposition
 from onefold.quality.measure import Measure
 from onefold.warehouse import models
 from onefold.warehouse.database import Database
@@ -30,6 +30,12 @@ def check_files(run: Run) -> Counts:
                             "They are read day first; sources.%s.date_order settles it.",
                             file.path, header, side.name,
                         )  # fmt: skip
+    if run.config.sources[run.config.link[1]].opposition:
+        measures.append(
+            measure_opposition(
+                *(counts.get("opposition rows", 0) for counts in (run.counts(), run.published_counts()))
+            )
+        )
     return _gate(run, "after_load", measures)
 
 

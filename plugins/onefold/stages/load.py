@@ -5,11 +5,14 @@ from collections.abc import Sequence
 
 from onefold.config.digest import reading_of
 from onefold.config.layout import Side, sides_of
+from onefold.errors import OnefoldError
 from onefold.months import months_from, months_in
 from onefold.plan import choose
 from onefold.readers import source
 from onefold.warehouse import stock
+from onefold.warehouse.database import Database
 from onefold.warehouse.files import StoredFile, drop_files, rehash, stored_files
+from onefold.warehouse.identity import id_recipe
 from onefold.warehouse.lines import create_lines_view
 from onefold.warehouse.loading import load_files
 from onefold.warehouse.opposition import update_opposition
@@ -21,6 +24,7 @@ log = logging.getLogger(__name__)
 
 def load(run: Run) -> Counts:
     database, sides, reading = run.database, sides_of(run.config), reading_of(run.config)
+    _refuse_other_identities(database, sides)
     in_use = load_files(database, run.config, run.request.month, source.read, run.prepare)
     stored = stored_files(database)
     with database.transaction():
@@ -54,9 +58,29 @@ def load(run: Run) -> Counts:
         missing = sorted({month for side in sides for month in _missing(side, in_use, run.request.month)})
         run.update(work=plan.work, reading=reading, model_version=plan.model_version, missing_months=missing)
     return {
+        "opposition rows": database.value("select count(*) from {store}.opposition"),
         "new files": sum(not file.published for file in in_use),
         "new lines": sum(file.profile.rows for file in in_use if not file.published),
     }
+
+
+def _refuse_other_identities(database: Database, sides: Sequence[Side]) -> None:
+    """Stored files, verdicts and erasures are known by their source's name, and by their ids."""
+    names = [side.name for side in sides]
+    stored = "select source from {store}.files where published and source <> all({names})"
+    if former := database.value(stored, names=names):
+        raise OnefoldError(
+            f"link: the results of '{database.name}' are stored under the source '{former}'. "
+            "Give it that name again, or start a new job under another `name`."
+        )
+    for side in sides:
+        other = "select 1 from {store}.forgotten_records where source = {name} and id_recipe <> {recipe}"
+        if database.value(other, name=side.name, recipe=id_recipe(side)):
+            raise OnefoldError(
+                f"sources.{side.name}: its ids would change, and bring back records that were forgotten. "
+                "Undo the change to `id`, `fields` or `columns`; or take those people out of the files, and "
+                f"delete their rows from {database.schemas['store']}.forgotten_records."
+            )
 
 
 def _missing(side: Side, files: Sequence[StoredFile], month: str | None) -> list[str]:

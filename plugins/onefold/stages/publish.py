@@ -60,7 +60,7 @@ def publish(run: Run) -> Counts:
         database.execute(REPLACE_REJECTS, line_bits=LINE_BITS, line_mask=2**LINE_BITS - 1)
         drop_files(database, [file for file in files if not file.in_use])
         database.execute("update {store}.files set published = true; analyze {results}.scores")
-        if not last or last.model_version != row.model_version:
+        if not last or last.model_version != row.model_version or run.request.model is not None:
             models.set_status(database, row.model_version, models.IN_USE)
         if run.request.model is not None:
             models.set_records(database, row.model_version, [row.counts[f"{side} records"] for side in SIDES])

@@ -8,8 +8,9 @@ from onefold.plan import Work, plan_of
 from onefold.readers import insee
 from onefold.warehouse import verdicts
 from onefold.warehouse.database import Database
-from onefold.warehouse.files import LINE_BITS
+from onefold.warehouse.files import stored_files
 from onefold.warehouse.identity import column_of, hash_of_id
+from onefold.warehouse.lines import hashes_in
 from onefold.warehouse.runs import Counts, Run
 from onefold.warehouse.scores import PAIR
 
@@ -21,8 +22,7 @@ FRESH_SCORES = """
         {left_source}::text as left_source, {right_source}::text as right_source,
         score, decision, decided_by, {version} as model_version, {death},
         {left_values} as left_values, {right_values} as right_values, weights::jsonb, agreement::jsonb,
-        left_record, right_record, decision as model_decision, decided_by as model_reason,
-        l.line_key >> {line_bits} as left_file, r.line_key >> {line_bits} as right_file
+        left_record, right_record, decision as model_decision, decided_by as model_reason
     from {work}.scored_pairs
     join {work}.stg_left_records as l on l.record_key = left_record
     join {work}.stg_right_records as r on r.record_key = right_record
@@ -41,7 +41,8 @@ CHANGED_DECISIONS = f"""
     create unlogged table {{work}}.changed_decisions as
     with changed as materialized (
         select
-            {PAIR}, fresh.score, fresh.left_file, fresh.right_file, old.left_record, old.right_record,
+            {PAIR}, fresh.score, old.left_record, old.right_record,
+            fresh.left_record as new_left, fresh.right_record as new_right,
             coalesce(old.decision, 'no_match') as previous_decision,
             coalesce(fresh.decision, 'no_match') as decision,
             case when old.left_record is not null and {{left_may_have_changed}}
@@ -54,20 +55,18 @@ CHANGED_DECISIONS = f"""
         select id_hash, record_key from {{work}}.left_keys where id_hash in (select left_hash from changed)
     ), rights as materialized (
         select id_hash, record_key from {{work}}.right_keys where id_hash in (select right_hash from changed)
-    ), new_files as (select file_id from {{store}}.files where not published)
+    )
     select
         {PAIR}, previous_decision, decision, score,
         case
-            when left_hash in (select id_hash from {{store}}.opposition where side = 'left')
-                or right_hash in (select id_hash from {{store}}.opposition where side = 'right')
-                then 'opposition'
+            when right_hash in (select id_hash from {{store}}.opposition) then 'opposition'
             when left_hash is not null and known_left.id_hash is null then 'left record removed'
             when right_hash is not null and known_right.id_hash is null then 'right record removed'
             when {{is_reconfigured}} then 'new configuration'
             when left_record <> all (known_left.record_keys) then 'left record changed'
             when right_record <> all (known_right.record_keys) then 'right record changed'
-            when left_record is null and right_file in (table new_files) then 'new right record'
-            when left_record is null and left_file in (table new_files) then 'new left record'
+            when left_record is null and new_right in ({{right_arrivals}}) then 'new right record'
+            when left_record is null and new_left in ({{left_arrivals}}) then 'new left record'
             else {{otherwise}}
         end as reason
     from changed
@@ -105,10 +104,9 @@ def stage_changes(run: Run) -> Counts:
         left_source=left.name,
         right_source=right.name,
         version=plan.model_version,
-        death=_death(database, left if left.is_register and not right.is_register else right),
+        death=_death(database, right),
         left_values=_values(left),
         right_values=_values(right),
-        line_bits=LINE_BITS,
         left_hashes=_line_hashes(database, left),
         right_hashes=_line_hashes(database, right),
         rescored=database.compose(in_part if plan.work == Work.INCREMENT else "true"),
@@ -131,10 +129,24 @@ def stage_changes(run: Run) -> Counts:
             )
             for side in SIDES
         },
+        left_arrivals=_arrivals(database, left, plan.work),
+        right_arrivals=_arrivals(database, right, plan.work),
         is_reconfigured=bool(last and last.reading != run.row().reading),
         otherwise=otherwise,
     )
     return {name.replace("_", " "): count for name, count in database.execute(COUNTS)[0]._asdict().items()}
+
+
+def _arrivals(database: Database, side: Side, work: Work) -> sql.Composable:
+    """Among the records of the changed decisions, those that the last published run did not have."""
+    if not work.is_whole:
+        return database.compose("select record_key from {work}.changed_records")
+    published = [file for file in stored_files(database) if file.published and file.source == side.name]
+    return database.compose(
+        f"select new_{side.side} from changed"
+        f" where not exists (select from ({{lines}}) as lines where line_hash = new_{side.side})",
+        lines=hashes_in(database, side, published),
+    )
 
 
 def _line_hashes(database: Database, side: Side) -> str:

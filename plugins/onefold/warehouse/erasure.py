@@ -6,9 +6,9 @@ from psycopg2 import sql
 
 from onefold.config.layout import Side
 from onefold.warehouse.database import Database
-from onefold.warehouse.files import StoredFile, delete_forgotten, drop_files, stored_files, table_of
-from onefold.warehouse.identity import SUFFIXED, hash_of_id, hashed
-from onefold.warehouse.lines import line_hash
+from onefold.warehouse.files import StoredFile, delete_forgotten, drop_files, stored_files
+from onefold.warehouse.identity import SUFFIXED, hash_of_id, hashed, id_recipe
+from onefold.warehouse.lines import hashes_in
 
 PAIR_TABLES = ("scores", "match_history", "labels")
 
@@ -19,7 +19,7 @@ def knows(database: Database, side: Side, record_id: str) -> bool:
     published = f"select from {{results}}.match_history where {side.side}_id = {{id}}"
     return bool(database.value(
         f"select exists ({stored}) or exists ({published})",
-        lines=_lines(database, side, _files_of(database, side)), hash=id_hash, id=record_id,
+        lines=hashes_in(database, side, _files_of(database, side)), hash=id_hash, id=record_id,
     ))  # fmt: skip
 
 
@@ -28,9 +28,10 @@ def forget_record(database: Database, side: Side, record_id: str, who: str) -> i
     suffixed = re.fullmatch(SUFFIXED, record_id) if side.is_register else None
     base, suffix = suffixed.groups() if suffixed else (record_id, "")
     database.execute(
-        "insert into {store}.forgotten_records values ({source}, {hash}, {suffix}, {who});"
+        "insert into {store}.forgotten_records values ({source}, {hash}, {suffix}, {recipe}, {who});"
         "delete from {results}.rejects where source = {source} and text = {id}",
-        source=side.name, hash=hashed(sql.Literal(base)), suffix=suffix, who=who, id=record_id,
+        source=side.name, hash=hashed(sql.Literal(base)), suffix=suffix, recipe=id_recipe(side),
+        who=who, id=record_id,
     )  # fmt: skip
     column = sql.Identifier(f"{side.side}_id")
     is_own = "{column} = {id}" if suffix else "{hash_of_column} = {hash}"
@@ -51,7 +52,7 @@ def forget_file(database: Database, side: Side, name: str, who: str) -> int:
     """Returns the number of lines erased. A record that another file holds too lives on from that one."""
     files = _files_of(database, side)
     erased, others = ([file for file in files if (file.name == name) == wanted] for wanted in (True, False))
-    parts = {"erased": _lines(database, side, erased), "others": _lines(database, side, others)}
+    parts = {"erased": hashes_in(database, side, erased), "others": hashes_in(database, side, others)}
     only_there = "(select {0} from ({{erased}}) as erased except select {0} from ({{others}}) as others)"
     id_hash = hash_of_id(side, sql.Identifier(f"{side.side}_id"))
     _delete_pairs(database, database.compose("{id} in " + only_there.format("id_hash"), id=id_hash, **parts))
@@ -71,19 +72,6 @@ def forget_file(database: Database, side: Side, name: str, who: str) -> int:
 
 def _files_of(database: Database, side: Side) -> list[StoredFile]:
     return [file for file in stored_files(database) if file.source == side.name]
-
-
-def _lines(database: Database, side: Side, files: list[StoredFile]) -> sql.Composable:
-    none = sql.SQL("select 0::bigint as id_hash, 0::bigint as line_hash where false")
-    selects = [
-        database.compose(
-            "select id_hash, {hash} from {table}",
-            hash=line_hash(side, file),
-            table=table_of(database, file.file_id),
-        )
-        for file in files
-    ]
-    return sql.SQL(" union all ").join([none, *selects])
 
 
 def _delete_pairs(database: Database, condition: sql.Composable) -> None:

@@ -17,8 +17,8 @@ def column_of(header: str) -> sql.Identifier:
 
 def identity(side: Side) -> dict[str, sql.Composable]:
     """The id that a line gives, and what tells apart the lines that share one."""
-    content = _joined(dict.fromkeys(given.header for given in side.inputs if given.field != LAST_SEEN))
-    line_id: sql.Composable = sql.SQL("left(md5({}), 20)").format(content)
+    content = _joined(dict.fromkeys(given.header for given in side.inputs))
+    line_id: sql.Composable = sql.SQL("left(md5({}), 20)").format(_joined(_lasting_headers(side)))
     name_mark: sql.Composable = BLANK
     birth_mark: sql.Composable = BLANK
     if side.source.id:
@@ -34,6 +34,15 @@ def identity(side: Side) -> dict[str, sql.Composable]:
         "name_mark": name_mark,
         "birth_mark": birth_mark,
     }
+
+
+def id_recipe(side: Side) -> str:
+    """Ids made in one way mean nothing under another."""
+    return "given" if side.source.id or side.is_register else digest(repr(_lasting_headers(side)))
+
+
+def _lasting_headers(side: Side) -> list[str]:
+    return list(dict.fromkeys(given.header for given in side.inputs if given.field != LAST_SEEN))
 
 
 def death_id(content: sql.Composable) -> sql.Composable:

@@ -23,7 +23,7 @@ def create_lines_view(database: Database, side: Side, files: Sequence[StoredFile
     selects = [
         database.compose(
             "select line_key, id_hash, {hash} as line_hash, {rank} as file_rank, {columns} from {table}",
-            hash=line_hash(side, file),
+            hash=_line_hash(side, file),
             rank=rank,
             columns=sql.SQL(", ").join([*given, *marks, *_field_columns(side, file)]),
             table=table_of(database, file.file_id),
@@ -37,7 +37,17 @@ def create_lines_view(database: Database, side: Side, files: Sequence[StoredFile
     )
 
 
-def line_hash(side: Side, file: StoredFile) -> sql.Composable:
+def hashes_in(database: Database, side: Side, files: Sequence[StoredFile]) -> sql.Composable:
+    """A query of the `id_hash` and `line_hash` of each line."""
+    none = sql.SQL("select 0::bigint as id_hash, 0::bigint as line_hash where false")
+    select = "select id_hash, {hash} from {table}"
+    selects = (
+        database.compose(select, hash=_line_hash(side, f), table=table_of(database, f.file_id)) for f in files
+    )
+    return sql.SQL(" union all ").join([none, *selects])
+
+
+def _line_hash(side: Side, file: StoredFile) -> sql.Composable:
     """The same text is another record in a file that puts the month first."""
     flags = sum(2**at for at, given in enumerate(side.inputs, 1) if _is_month_first(side, file, [given]))
     return sql.SQL("text_hash # {}").format(sql.Literal(flags % 2**31)) if flags else sql.SQL("text_hash")

@@ -44,8 +44,7 @@ class PairReader:
     def contradictions(self, pairs: pl.DataFrame) -> dict[str, Flags]:
         if not self.sides[0].readings(LAST_SEEN):
             return {}
-        (left,), (right,) = self._values(LAST_SEEN, pairs)
-        seen, died = (right, left) if self.sides[0].is_register else (left, right)
+        (seen,), (died,) = self._values(LAST_SEEN, pairs)
         return {"last seen after the death": seen_after_death(seen, died)}
 
     def _values(self, field: Field, pairs: pl.DataFrame) -> list[list[pl.DataFrame]]:

@@ -8,8 +8,8 @@ from psycopg2 import sql
 
 from onefold.config.layout import Side
 from onefold.warehouse.database import Database
-from onefold.warehouse.files import StoredFile, table_of
-from onefold.warehouse.lines import line_hash
+from onefold.warehouse.files import StoredFile
+from onefold.warehouse.lines import hashes_in
 
 TABLES = """
     create schema if not exists {work};
@@ -69,14 +69,11 @@ def touch_files(
     database: Database, side: Side, coming: Sequence[StoredFile], going: Sequence[StoredFile]
 ) -> None:
     """A line that only moves from one file to the next, as most of a snapshot do, touches nothing."""
-    lines = sql.SQL(" union all ").join(
-        database.compose(
-            "select id_hash, {hash} as line_hash, {sign} as sign from {table}",
-            hash=line_hash(side, file), sign=sign, table=table_of(database, file.file_id),
-        )
-        for sign, files in ((1, coming), (-1, going))
-        for file in files
-    )  # fmt: skip
+    lines = database.compose(
+        "select *, 1 as sign from ({coming}) as coming union all select *, -1 from ({going}) as going",
+        coming=hashes_in(database, side, coming),
+        going=hashes_in(database, side, going),
+    )
     # Sorted first, which is far quicker than hashing so many groups.
     ids = """select min(id_hash) from (select * from ({lines}) as lines order by line_hash offset 0) as sorted
         group by line_hash having count(*) <> 2 or sum(sign) <> 0"""

@@ -20,7 +20,15 @@ LATEST = f"select distinct on ({PAIR}) * from {{results}}.labels order by {PAIR}
 
 DECIDED = f"""
     with latest as (
-        {LATEST}
+        select distinct on ({PAIR}) old.{PAIR.replace(", ", ", old.")},
+            label_id, verdict, judged_values, judged_evidence
+        from {{table}} as old
+        join {{results}}.labels on
+            labels.left_id = old.left_id
+            and (labels.left_source, labels.right_source) = (old.left_source, old.right_source)
+            -- A death's id gains a suffix when another death comes with the same act.
+            and (labels.right_id = old.right_id or death_act <> '' and judged_values -> 1 = right_values)
+        order by {PAIR}, label_id desc
     ), judged as (
         select
             {PAIR}, label_id, decision as previous_decision, model_decision, model_reason,

@@ -122,6 +122,7 @@ def upgrade(results: str, store: str) -> None:
             source text not null,
             id_hash bigint not null,
             suffix text not null,
+            id_recipe text not null,
             forgotten_by text not null,
             forgotten_at timestamptz not null default now()
         );

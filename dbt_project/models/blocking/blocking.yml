@@ -38,8 +38,8 @@ models:
 
   - name: judged_pairs
     description: >
-      One row per pair that has a verdict and whose records both exist, laid out as `candidate_pairs`. It
-      stays a candidate whatever becomes of its values.
+      One row per pair that has a verdict and whose records both exist. It stays
+      a candidate whatever becomes of its values.
 
   - name: candidate_pairs
     description: >

@@ -12,7 +12,7 @@ from onefold_ml.fields import Blocking, Count, FieldPairs, FieldType
 
 YEARS = 60  # the spread of births in a file, until the data says otherwise
 DAYS = 365
-GENERATION = (15, 60)  # years between a parent and a child
+GENERATION = (15, 45)  # years by which the left record, who may be alive, is the right one's junior
 
 COMPARISON = Comparison(
     "birth date",
@@ -20,8 +20,8 @@ COMPARISON = Comparison(
         Level("same", m=0.95, confirms=True),
         Level("day and month swapped", m=0.005, confirms=True),
         Level("a day or two apart", m=0.005, confirms=True),
-        Level("one digit differs", m=0.023, confirms=True),
-        Level("one digit differs, by a generation", m=0.002),
+        Level("one digit differs", m=0.024, confirms=True),
+        Level("one digit differs, by a generation", m=0.001),
         Level("same year, placeholder day", m=0.005, u=1e-4),
         Level("day or month differs", m=0.005, confirms=True),
         Level("same birthday", m=0.003),
@@ -45,7 +45,7 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     swapped = holds(year & (left["month"] == right["day"]) & (left["day"] == right["month"]))
     days_apart = (left["day_number"] - right["day_number"]).abs()
     one_digit = whole & (edits(_digits(left), _digits(right)) == 1)
-    a_generation = holds((left["year"] - right["year"]).abs().is_between(*GENERATION))
+    a_generation = holds((left["year"] - right["year"]).is_between(*GENERATION))
     # Each multiple of `share` is the number of dates that stand in that relation to a given one.
     graded = COMPARISON.grade(
         holds(year.is_not_null() | (month.is_not_null() & day.is_not_null())),
@@ -53,8 +53,8 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
         ("same", holds(year) & (differences == 0), partial_share),
         ("day and month swapped", swapped, share),
         ("a day or two apart", holds(days_apart <= 2), 4 * share),
-        ("one digit differs, by a generation", one_digit & a_generation, 5 * share),
-        ("one digit differs", one_digit, 30 * share),
+        ("one digit differs, by a generation", one_digit & a_generation, 2 * share),
+        ("one digit differs", one_digit, 33 * share),
         ("same year, placeholder day", holds(year) & (_placeholder(left) | _placeholder(right)), None),
         ("day or month differs", whole & holds(year) & (differences == 1), 25 * share),
         ("same birthday", holds(month & day), np.full(len(share), 1 / DAYS)),

@@ -18,7 +18,7 @@ from onefold.machine import CORES, MEMORY_MB
 from onefold.warehouse.binaries import OLDEST_VERSION
 from onefold.warehouse.server import private_server
 
-# For this session alone, so that a user's own server is left as it is.
+# For our connections alone, so that a user's own server is left as it is.
 SESSION = {
     "jit": "off",
     "work_mem": f"{max(32, min(MEMORY_MB // (24 * CORES), 512))}MB",

@@ -16,6 +16,14 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 FAR = 3  # edits; nothing is learnt from counting further
 
 
+def logit(chance: Floats) -> Floats:
+    return np.asarray(np.log(chance) - np.log1p(-chance))
+
+
+def expit(log_odds: Floats) -> Floats:
+    return np.asarray(np.exp(-np.logaddexp(0, -log_odds)))
+
+
 def holds(condition: pl.Series) -> Flags:
     """A blank never agrees with anything, another blank included."""
     return condition.fill_null(False).to_numpy()

@@ -1,7 +1,7 @@
 """How two values can agree, and what one comparison found in a batch of pairs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -50,6 +50,7 @@ class Evidence:
     level: Integers
     chance: Floats
     is_vague: Flags | bool = False
+    measures: Mapping[str, Floats] = field(default_factory=dict)  # what else a forest may learn from
 
     def lookup(self, by_level: Sequence[float] | Floats, missing: float) -> Floats:
         return np.asarray(np.append(by_level, missing)[self.level])

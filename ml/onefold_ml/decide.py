@@ -7,7 +7,6 @@ import polars as pl
 
 from onefold_ml.arrays import Flags, Floats, Integers, holds
 from onefold_ml.comparison import Findings
-from onefold_ml.model import SAME
 from onefold_ml.relatives import RELATIVES
 
 
@@ -40,7 +39,7 @@ def seen_after_death(seen: pl.DataFrame, died: pl.DataFrame) -> Flags:
 
 
 def decide(
-    belief: dict[str, Floats],
+    scores: Floats,
     findings: Findings,
     contradictions: dict[str, Flags],
     *,
@@ -55,7 +54,7 @@ def decide(
         for why, flags in (contradictions | relatives).items()
     ]
     doubt = pl.when(score >= match).then(pl.coalesce(*doubts, pl.lit(None, pl.String)))
-    return pl.DataFrame({"score": belief[SAME].round(6)}).with_columns(
+    return pl.DataFrame({"score": scores.round(6)}).with_columns(
         decision=pl.when((score >= match) & doubt.is_null())
         .then(pl.lit("match"))
         .when(score >= review)

@@ -1,6 +1,7 @@
 """Birthplaces: a town, within an area that is a French department or a foreign country."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -57,7 +58,8 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     area_share = pairs.share(Count("area"), right["area_key"], PRIOR_AREA_SHARE)
     commoner = np.maximum(town_share, pairs.share(Count("town"), left["town_key"], prior))
     misspelt = pairs.frequencies["town"].misspelling(left["town_key"], right["town_key"], commoner)
-    yield COMPARISON.grade(
+    distance = _kilometres(left, right)
+    graded = COMPARISON.grade(
         towns | holds(same_area.is_not_null()) | elsewhere | same_town,
         (
             "another district of the town",
@@ -69,9 +71,10 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
         ("same name, another area", same_name, town_share),
         ("close spelling", _close(left, right) & ~elsewhere, misspelt),
         ("close spelling", _is_short_for(left, right) | _is_short_for(right, left), commoner),
-        ("nearby", _kilometres(left, right) <= NEARBY_KM, None),
+        ("nearby", distance <= NEARBY_KM, None),
         ("same area", holds(same_area), area_share),
     )
+    yield replace(graded, measures={"kilometres": distance, "population": right["population"].to_numpy()})
 
 
 def _close(left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:

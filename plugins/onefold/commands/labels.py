@@ -12,7 +12,6 @@ from onefold.readers import delimited
 from onefold.readers.text import open_text
 from onefold.warehouse import verdicts
 from onefold.warehouse.database import connect, require_results
-from onefold.warehouse.runs import take_turn
 from onefold.warehouse.verdicts import VERDICTS, Verdict
 
 
@@ -20,15 +19,12 @@ def import_labels(path: Path, file: Path) -> None:
     config, given = read_config(path), _read(file)
     with progress(), connect(config.name, {}) as database:
         require_results(database)
-        take_turn(database, "onefold labels")
         if unknown := verdicts.not_stored(database, list(given)):
             raise OnefoldError(
                 f"{file.name}, line {given[unknown[0]]}: the pair is not in `scores`. Nothing was imported. "
                 "Check its ids against a fresh export, leading zeros included."
             )
-        with database.transaction():
-            added = verdicts.add(database, list(given), getpass.getuser())
-            changed = verdicts.publish(database)
+        added, changed = verdicts.record(database, list(given), getpass.getuser())
     out.print(f"New verdicts: {added:,}. Decisions changed: {changed:,}.")
 
 

@@ -4,7 +4,8 @@ from datetime import date
 
 from onefold.config.schema import SIDES
 from onefold.months import month_of
-from onefold.warehouse import models, stock
+from onefold.warehouse import models, stock, verdicts
+from onefold.warehouse.changes import LAST_VERDICT, stage_changes
 from onefold.warehouse.files import LINE_BITS, drop_files, stored_files
 from onefold.warehouse.runs import Counts, Run
 from onefold.warehouse.scores import MONTHS, PAIR, SAME_PAIR
@@ -12,7 +13,7 @@ from onefold.warehouse.scores import MONTHS, PAIR, SAME_PAIR
 REVISED = (
     "score", "decision", "decided_by", "model_version", "death_date", "death_place_code", "death_act",
     "left_values", "right_values", "weights", "agreement", "left_record", "right_record",
-    "model_decision", "model_reason",
+    "model_decision", "model_reason", "label_id",
 )  # fmt: skip
 
 MERGE_SCORES = f"""
@@ -56,6 +57,9 @@ def publish(run: Run) -> Counts:
     named = [row.month, *(month_of(file.name) for file in files if file.in_use)]
     month = max(filter(None, named), default=f"{date.today():%Y-%m}")
     with database.transaction():
+        verdicts.take_turn(database)
+        # People go on reviewing while a run works.
+        counts = stage_changes(run) if verdicts.last_id(database) != row.counts[LAST_VERDICT] else {}
         database.execute(MERGE_SCORES, month=month, run_id=run.run_id, version=row.model_version)
         database.execute(REPLACE_REJECTS, line_bits=LINE_BITS, line_mask=2**LINE_BITS - 1)
         drop_files(database, [file for file in files if not file.in_use])
@@ -68,4 +72,4 @@ def publish(run: Run) -> Counts:
         run.finish("published")
         thresholds = run.config.thresholds.model_dump_json()
         stock.settle(database, stock.Stock(row.reading, row.model_version, thresholds, has_changes=False))
-    return {"rejects": database.value("select count(*) from {results}.rejects")}
+    return counts | {"rejects": database.value("select count(*) from {results}.rejects")}

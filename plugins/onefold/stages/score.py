@@ -3,23 +3,21 @@
 import logging
 import math
 
-import numpy as np
 import polars as pl
 
-from onefold.config.layout import digest, fields_of
+from onefold.config.layout import digest
 from onefold.config.schema import SIDES
 from onefold.plan import Work, plan_of
+from onefold.scoring import scored
 from onefold.warehouse import models
 from onefold.warehouse.changes import stage_changes
 from onefold.warehouse.pairs import PairReader
 from onefold.warehouse.runs import Counts, Run
 from onefold_ml import em
 from onefold_ml.comparison import Findings
-from onefold_ml.decide import Rivals, decide
-from onefold_ml.model import Model
+from onefold_ml.decide import Rivals
 
 PAIRS_IN_MEMORY = 500_000
-LOWEST_SCORE_KEPT = 0.01
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +45,9 @@ def score(run: Run) -> Counts:
         findings = reader.findings(pairs)
         # The first part is a random sample of the left records, and large enough to fit on.
         version = version or _fitted(run, reader, pairs, findings, 1 / parts)
-        database.copy_in(table, _scored(run, version.model, reader, pairs, findings))
+        contradictions, are_judged = reader.contradictions(pairs), reader.are_judged(pairs)
+        rows = scored(run.config, version.model, pairs, findings, contradictions, are_judged)
+        database.copy_in(table, rows.with_columns(pl.col(pl.Struct).struct.json_encode()))
         log.info("pairs scored: part %s of %s", part + 1, parts)
     database.execute("analyze {table}", table=table)
     return {"pairs scored": count} | stage_changes(run)
@@ -78,24 +78,3 @@ def _fitted(
         models.keep(database, version)
     run.update(model_version=version.version)
     return version
-
-
-def _scored(
-    run: Run, model: Model, reader: PairReader, pairs: pl.DataFrame, findings: Findings
-) -> pl.DataFrame:
-    bits, thresholds = model.weights(findings), run.config.thresholds
-    belief = Rivals.by(pairs["left_record"]).share(model.class_odds(bits))
-    decided = decide(
-        belief, findings, reader.contradictions(pairs), match=thresholds.match, review=thresholds.review
-    )
-    kept = (decided["score"] >= LOWEST_SCORE_KEPT) | reader.are_judged(pairs)
-    weights, agreement = {}, {}
-    for name, field in fields_of(run.config).items():
-        keys = [key for key in findings if key[0] == field.slot]
-        weights[name] = pl.Series(np.sum([bits[key] for key in keys], axis=0)).filter(kept).round(2)
-        for number, key in enumerate(keys):
-            agreement[f"{name}: {key[1]}" if number else name] = findings[key].level_names().filter(kept)
-    return pairs.select("left_record", "right_record").hstack(decided).filter(kept).with_columns(
-        weights=pl.DataFrame(weights).to_struct().struct.json_encode(),
-        agreement=pl.DataFrame(agreement).to_struct().struct.json_encode(),
-    )  # fmt: skip

@@ -14,6 +14,19 @@ from onefold.warehouse.lines import hashes_in
 from onefold.warehouse.runs import Counts, Run
 from onefold.warehouse.scores import PAIR
 
+LAST_VERDICT = "last verdict"
+
+# For a verdict that came after blocking, on a pair that now scores too low to be kept.
+KEEP_JUDGED = """
+    insert into {work}.scored_pairs
+    select left_record, right_record, 0, 'no_match', 'model', weights, agreement
+    from {results}.scores as old
+    where label_id is not null and {rescored} and not exists (
+        select from {work}.scored_pairs as fresh
+        where (fresh.left_record, fresh.right_record) = (old.left_record, old.right_record)
+    )
+"""
+
 FRESH_SCORES = """
     drop table if exists {work}.fresh_scores, {work}.outdated_scores, {work}.changed_decisions;
     create unlogged table {work}.fresh_scores as
@@ -22,7 +35,8 @@ FRESH_SCORES = """
         {left_source}::text as left_source, {right_source}::text as right_source,
         score, decision, decided_by, {version} as model_version, {death},
         {left_values} as left_values, {right_values} as right_values, weights::jsonb, agreement::jsonb,
-        left_record, right_record, decision as model_decision, decided_by as model_reason
+        left_record, right_record, decision as model_decision, decided_by as model_reason,
+        null::bigint as label_id
     from {work}.scored_pairs
     join {work}.stg_left_records as l on l.record_key = left_record
     join {work}.stg_right_records as r on r.record_key = right_record
@@ -98,7 +112,8 @@ COUNTS = """
 
 def stage_changes(run: Run) -> Counts:
     database, plan, (left, right) = run.database, plan_of(run), sides_of(run.config)
-    in_part = "left_record in (select left_record from {work}.rescored_records)"
+    last_verdict = verdicts.last_id(database)
+    database.execute(KEEP_JUDGED, rescored=_rescored(run))
     database.execute(
         FRESH_SCORES,
         left_source=left.name,
@@ -109,7 +124,7 @@ def stage_changes(run: Run) -> Counts:
         right_values=_values(right),
         left_hashes=_line_hashes(database, left),
         right_hashes=_line_hashes(database, right),
-        rescored=database.compose(in_part if plan.work == Work.INCREMENT else "true"),
+        rescored=_rescored(run),
     )
     verdicts.apply(database, database.compose("{work}.fresh_scores"))
     last, otherwise = run.last_published(), "rivals changed"
@@ -134,7 +149,13 @@ def stage_changes(run: Run) -> Counts:
         is_reconfigured=bool(last and last.reading != run.row().reading),
         otherwise=otherwise,
     )
-    return {name.replace("_", " "): count for name, count in database.execute(COUNTS)[0]._asdict().items()}
+    counts = database.execute(COUNTS)[0]._asdict()
+    return {name.replace("_", " "): count for name, count in counts.items()} | {LAST_VERDICT: last_verdict}
+
+
+def _rescored(run: Run) -> sql.Composable:
+    in_part = "left_record in (select left_record from {work}.rescored_records)"
+    return run.database.compose(in_part if plan_of(run).work == Work.INCREMENT else "true")
 
 
 def _arrivals(database: Database, side: Side, work: Work) -> sql.Composable:

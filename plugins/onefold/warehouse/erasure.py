@@ -10,7 +10,7 @@ from onefold.warehouse.files import StoredFile, delete_forgotten, drop_files, st
 from onefold.warehouse.identity import SUFFIXED, hash_of_id, hashed, id_recipe
 from onefold.warehouse.lines import hashes_in
 
-PAIR_TABLES = ("scores", "match_history", "labels")
+PAIR_TABLES = ("{results}.scores", "{results}.match_history", "{results}.labels", "{store}.questions")
 
 
 def knows(database: Database, side: Side, record_id: str) -> bool:
@@ -76,8 +76,4 @@ def _files_of(database: Database, side: Side) -> list[StoredFile]:
 
 def _delete_pairs(database: Database, condition: sql.Composable) -> None:
     for table in PAIR_TABLES:
-        database.execute(
-            "delete from {results}.{table} where {condition}",
-            table=sql.Identifier(table),
-            condition=condition,
-        )
+        database.execute(f"delete from {table} where {{condition}}", condition=condition)

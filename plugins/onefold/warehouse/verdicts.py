@@ -1,42 +1,48 @@
 """People's verdicts. They are only ever added to, and the latest on a pair outranks the model."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import polars as pl
 from psycopg2 import sql
 
 from onefold.config import Config
 from onefold.config.layout import sides_of
+from onefold.warehouse import questions
 from onefold.warehouse.database import Database
 from onefold.warehouse.identity import hash_of_id
-from onefold.warehouse.scores import MONTHS, PAIR, SAME_PAIR
+from onefold.warehouse.scores import EVIDENCE, MONTHS, PAIR, SAME_PAIR, VALUES
 
 VERDICTS = ("same", "different", "unsure")
-# What a verdict was given on. A record has changed materially if both of these have changed.
-VALUES = "jsonb_build_array(left_values, right_values)"
-EVIDENCE = "jsonb_build_array(agreement, model_reason like '%last seen%')"
 
-LATEST = f"select distinct on ({PAIR}) * from {{results}}.labels order by {PAIR}, label_id desc"
+STANDING = """
+    select * from {results}.labels as given
+    where undoes is null and not exists (
+        select from {results}.labels as later
+        where (later.left_id, later.undoes) = (given.left_id, given.label_id)
+    )
+"""
 
 DECIDED = f"""
     with latest as (
         select distinct on ({PAIR}) old.{PAIR.replace(", ", ", old.")},
-            label_id, verdict, judged_values, judged_evidence
+            labels.label_id, verdict, judged_values, judged_evidence
         from {{table}} as old
-        join {{results}}.labels on
+        join ({STANDING}) as labels on
             labels.left_id = old.left_id
             and (labels.left_source, labels.right_source) = (old.left_source, old.right_source)
             -- A death's id gains a suffix when another death comes with the same act.
             and (labels.right_id = old.right_id or death_act <> '' and judged_values -> 1 = right_values)
+        where old.left_id = any({{left_ids}}::text[])
         order by {PAIR}, label_id desc
     ), judged as (
         select
-            {PAIR}, label_id, decision as previous_decision, model_decision, model_reason,
+            {PAIR}, latest.label_id, decision as previous_decision, model_decision, model_reason,
             case
                 when judged_values <> {VALUES} and judged_evidence <> {EVIDENCE} then 'outdated' else verdict
             end as verdict
         from {{table}} left join latest using ({PAIR})
-        where left_id in (select left_id from latest)
+        where left_id = any({{left_ids}}::text[])
     ), ranked as (
         -- A left record has one match at most: the last that was judged the same.
         select *,
@@ -44,7 +50,7 @@ DECIDED = f"""
         from judged
     )
     select
-        {PAIR}, previous_decision,
+        {PAIR}, previous_decision, case when verdict <> 'outdated' then label_id end as label_id,
         case
             when label_id = chosen then 'match'
             when verdict = 'different' or chosen is not null then 'no_match'
@@ -60,9 +66,10 @@ DECIDED = f"""
         end as decided_by
     from ranked
 """
-DECISION = "decision = fresh.decision, decided_by = fresh.decided_by"
+DECISION = "decision = fresh.decision, decided_by = fresh.decided_by, label_id = fresh.label_id"
 FROM_DECIDED = f"""from ({DECIDED}) as fresh
-    where {SAME_PAIR} and (old.decision, old.decided_by) <> (fresh.decision, fresh.decided_by)"""
+    where {SAME_PAIR} and (old.decision, old.decided_by, old.label_id)
+        is distinct from (fresh.decision, fresh.decided_by, fresh.label_id)"""
 
 
 class Verdict(NamedTuple):
@@ -80,28 +87,78 @@ def not_stored(database: Database, verdicts: Sequence[Verdict]) -> list[Verdict]
     return [Verdict(*row) for row in rows]
 
 
-def add(database: Database, verdicts: Sequence[Verdict], who: str) -> int:
-    """Returns how many were added. A repeat is not, lest an old file confirm a pair that has changed."""
-    added = database.execute(
-        f"""insert into {{results}}.labels ({PAIR}, verdict, labelled_by, judged_values, judged_evidence)
-        select {PAIR}, given.verdict, {{who}}, {VALUES}, {EVIDENCE}
-        from {{given}}
-        join {{results}}.scores using (left_id, right_id)
-        left join ({LATEST}) as latest using ({PAIR})
-        where given.verdict is distinct from latest.verdict
-        order by position returning 1""",
-        who=who,
-        given=_as_table(database, verdicts),
+def take_turn(database: Database) -> None:
+    """Until the transaction ends. Reviewers wait for one another and for a run's last step, and no longer."""
+    database.execute(
+        "select pg_advisory_xact_lock(hashtext('onefold verdicts'), hashtext({name}))", name=database.name
     )
-    return len(added)
+
+
+def record(database: Database, verdicts: Sequence[Verdict], who: str) -> tuple[int, int]:
+    """Returns the numbers of verdicts added, and of decisions changed.
+
+    A repeat is added only if the pair was asked again, lest an old file confirm a pair that has changed.
+    """
+    with database.transaction():
+        take_turn(database)
+        added = database.execute(
+            f"""with asked as (
+                delete from {{store}}.questions
+                where (left_id, right_id) in (select left_id, right_id from {{given}})
+                returning *
+            )
+            insert into {{results}}.labels
+                ({PAIR}, verdict, labelled_by, purpose, judged_values, judged_evidence)
+            select {PAIR}, given.verdict, {{who}}, least(asked.purpose, earlier.purpose, 'training'),
+                coalesce(asked.judged_values, {VALUES}), coalesce(asked.judged_evidence, {EVIDENCE})
+            from {{given}}
+            join {{results}}.scores using (left_id, right_id)
+            left join asked using ({PAIR})
+            left join lateral (
+                select verdict, purpose from ({STANDING}) as standing
+                where (standing.left_id, standing.right_id) = (given.left_id, given.right_id)
+                order by label_id desc limit 1
+            ) as earlier on true
+            where given.verdict is distinct from earlier.verdict or asked.purpose is not null
+            order by position returning left_id""",
+            who=who,
+            given=_as_table(database, verdicts),
+        )
+        return len(added), _publish(database, [row.left_id for row in added])
+
+
+def undo(database: Database, who: str) -> Any:
+    """Take back this person's last verdict that stands, and ask them again. Returns the row of `scores`."""
+    with database.transaction():
+        take_turn(database)
+        undone = database.execute(
+            f"""insert into {{results}}.labels
+                ({PAIR}, verdict, undoes, labelled_by, purpose, judged_values, judged_evidence)
+            select {PAIR}, 'undone', label_id, labelled_by, purpose, judged_values, judged_evidence
+            from ({STANDING}) as standing where labelled_by = {{who}} order by label_id desc limit 1
+            returning left_id, right_id, purpose""",
+            who=who,
+        )
+        for left_id, right_id, purpose in undone:
+            _publish(database, [left_id])
+            pair = pl.DataFrame({"left_id": [left_id], "right_id": [right_id]})
+            return next(
+                iter(questions.ask(database, pair, who, questions.A_SITTING, purpose == "audit")), None
+            )
+    return None
+
+
+def last_id(database: Database) -> int:
+    return int(database.value("select coalesce(max(label_id), 0) from {results}.labels"))
 
 
 def apply(database: Database, table: sql.Composable) -> None:
     """To scores that are not published yet."""
-    database.execute(f"update {{table}} as old set {DECISION} {FROM_DECIDED}", table=table)
+    left_ids = database.value("select array(select distinct left_id from {results}.labels)")
+    database.execute(f"update {{table}} as old set {DECISION} {FROM_DECIDED}", table=table, left_ids=left_ids)
 
 
-def publish(database: Database) -> int:
+def _publish(database: Database, left_ids: list[str]) -> int:
     """To the published scores, as part of the last run. Returns the number of decisions changed."""
     changed = database.execute(
         f"""with last as (
@@ -118,6 +175,7 @@ def publish(database: Database) -> int:
         from updated, last where previous_decision <> decision returning 1""",
         table=database.compose("{results}.scores"),
         month=sql.SQL("(select results_month from last)"),
+        left_ids=left_ids,
     )
     return len(changed)
 

@@ -39,6 +39,7 @@ def upgrade(results: str, store: str) -> None:
             model_decision text not null,
             model_reason text not null,
             model_version integer not null,
+            label_id bigint,
             first_seen_month text,
             confirmed_month text,
             death_date date,
@@ -53,6 +54,8 @@ def upgrade(results: str, store: str) -> None:
             primary key (left_id, right_id, left_source, right_source)
         );
         create index on {results}.scores (right_id);
+        create index on {results}.scores (label_id)
+            where label_id is not null or decided_by = 'verdict on a rival';
         create view {results}.matches as select * from {results}.scores where decision in ('match', 'review');
         create view {results}.confirmed_matches as select * from {results}.scores where decision = 'match';
 
@@ -79,10 +82,34 @@ def upgrade(results: str, store: str) -> None:
             right_source text not null,
             right_id text not null,
             verdict text not null,
+            undoes bigint,
+            purpose text not null,
             labelled_by text not null,
             labelled_at timestamptz not null default now(),
             judged_values jsonb not null,
             judged_evidence jsonb not null
+        );
+
+        create index on {results}.labels (left_id);
+
+        create table {store}.questions (
+            left_source text not null,
+            left_id text not null,
+            right_source text not null,
+            right_id text not null,
+            asked_of text not null,
+            held_until timestamptz not null,
+            purpose text not null,
+            judged_values jsonb not null,
+            judged_evidence jsonb not null,
+            primary key (left_id, right_id, left_source, right_source)
+        );
+
+        create table {results}.searches (
+            searched_by text not null,
+            searched_at timestamptz not null default now(),
+            through text not null,
+            identities integer not null
         );
 
         create table {results}.rejects (

@@ -1,0 +1,75 @@
+"""The pairs that a reviewer may be offered. Finding them reads all of `scores`, so a queue keeps them."""
+
+import json
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import StrEnum
+
+import polars as pl
+from psycopg2 import sql
+
+from onefold.warehouse.audit import AUDITED, DRAW
+from onefold.warehouse.database import Database
+from onefold.warehouse.scores import BAND, IS_OPEN, VALUES
+
+DOUBTFUL, AT_RANDOM, IN_EACH_BAND = 3_000, 1_000, 1_000
+COLUMNS = f"left_id, right_id, score, {BAND} as band, agreement::text"
+LATIN = [chr(code) for code in range(0x41, 0x180)]
+
+
+class Purpose(StrEnum):
+    TEACH = "teach"  # the pairs that the model learns most from
+    SETTLE = "settle"  # the pairs in review, the likeliest first
+    AUDIT = "audit"  # a random sample, to measure by
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """An audit takes no text, which would bias it."""
+
+    purpose: Purpose = Purpose.TEACH
+    band: int | None = None  # a position in BANDS
+    text: str = ""  # words that the ids or values must all hold, whatever their case and accents
+
+
+def pool(database: Database, wanted: Wanted, at_least: int) -> pl.DataFrame:
+    passing = f"select {COLUMNS} from {{results}}.scores where {IS_OPEN} and {{filter}}"
+    queries = {
+        Purpose.TEACH: f"({passing} order by abs(score - 0.5), {DRAW} limit {{doubtful}})"
+        f" union ({passing} order by {DRAW} desc limit {AT_RANDOM}) order by 1, 2",
+        Purpose.SETTLE: f"{passing} and decision = 'review' order by score desc, 1, 2 limit {{doubtful}}",
+        Purpose.AUDIT: f"select {COLUMNS}, turn, pairs from ({AUDITED}) as audited"
+        f" where {IS_OPEN} and turn <= answered + {{each}} and {{filter}} order by turn",
+    }
+    return database.frame(
+        queries[wanted.purpose],
+        filter=_filter(database, wanted),
+        doubtful=DOUBTFUL + at_least,
+        each=IN_EACH_BAND + at_least,
+    )
+
+
+def agreement_of(pairs: pl.DataFrame) -> pl.DataFrame:
+    """A column for each field. All the pairs of one run have the same ones."""
+    fields = pl.Struct(dict.fromkeys(json.loads(pairs["agreement"][0]), pl.String))
+    return pairs["agreement"].str.json_decode(fields).struct.unnest()
+
+
+def _filter(database: Database, wanted: Wanted) -> sql.Composable:
+    text = f"concat(left_id, ' ', right_id, jsonb_path_query_array({VALUES}, '$.*'))"
+    words = wanted.text.split() if wanted.purpose != Purpose.AUDIT else []
+    conditions = [database.compose(f"{text} ~* {{word}}", word=_pattern(word)) for word in words]
+    in_band = database.compose(f"{BAND} = coalesce({{band}}, {BAND})", band=wanted.band)
+    return sql.SQL(" and ").join([in_band, *conditions])
+
+
+def _pattern(word: str) -> str:
+    def bare(letter: str) -> str:
+        return unicodedata.normalize("NFD", letter)[0].lower()
+
+    def spellings(letter: str) -> str:
+        accented = "".join(other for other in LATIN if other.isalpha() and bare(other) == bare(letter))
+        return f"[{accented}]" if accented else re.escape(letter)
+
+    return "".join(map(spellings, unicodedata.normalize("NFC", word.replace("\0", ""))))

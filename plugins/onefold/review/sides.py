@@ -1,0 +1,78 @@
+"""Two records side by side, with the characters that they do not share marked."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import groupby
+
+from onefold.config import Config
+from onefold.config.layout import Side, sides_of
+
+LONGEST_MARKED = 300  # characters; marking takes more than linear time
+
+Piece = tuple[str, bool]  # some text, and whether the other record lacks it
+Values = Mapping[str, str | None]
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    left: list[Piece]
+    right: list[Piece]
+    agreement: str
+    weight: float | None  # None for a value that is shown and not weighed
+
+
+def side_by_side(
+    config: Config, left: Values, right: Values, weights: Mapping[str, float], agreement: Mapping[str, str]
+) -> list[Row]:
+    """From the columns `left_values`, `right_values`, `weights` and `agreement` of `scores`."""
+    sides, rows = list(zip(sides_of(config), (left, right), strict=True)), []
+    for name in config.fields:
+        one, other = (
+            " · ".join(filter(None, map(values.get, _labels(side, name)))) for side, values in sides
+        )
+        levels = [f"{key.removeprefix(f'{name}: ')}: {level}" for key, level in agreement.items()
+                  if key.startswith(f"{name}: ") and level != "missing"]  # fmt: skip
+        said = "; ".join([agreement.get(name, "missing"), *levels])
+        pieces = marked(one, other) if one and other and said != "same" else _plain(one, other)
+        rows.append(Row(name, *pieces, said, weights.get(name)))
+    weighed = {label for side, _ in sides for name in config.fields for label in _labels(side, name)}
+    for label in dict.fromkeys(label for side, _ in sides for label in side.labelled if label not in weighed):
+        rows.append(Row(label, *_plain(left.get(label), right.get(label)), "", None))
+    return rows
+
+
+def marked(one: str, other: str) -> tuple[list[Piece], list[Piece]]:
+    """Case, accents, punctuation and order do not count, so 14/03/1935 against 19360314 marks one digit."""
+    one, other = (unicodedata.normalize("NFC", text) for text in (one, other))
+    # A character that is shared, or does not count, becomes a filler that the other side has none of.
+    rest = [
+        [_bare(mark) or filler for mark in text[:LONGEST_MARKED]]
+        for text, filler in ((one, "<"), (other, ">"))
+    ]
+    while True:
+        *starts, size = SequenceMatcher(None, *rest, autojunk=False).find_longest_match()
+        left_over = max(sum(map(str.isalnum, marks)) for marks in rest)
+        if size == 0 or (size == 1 and left_over > 3):  # among many, one letter in common is chance
+            return _pieces(one, rest[0]), _pieces(other, rest[1])
+        for marks, start, filler in zip(rest, starts, "<>", strict=True):
+            marks[start : start + size] = filler * size
+
+
+def _bare(mark: str) -> str:
+    return unicodedata.normalize("NFD", mark.casefold())[0] if mark.isalnum() else ""
+
+
+def _pieces(text: str, rest: list[str]) -> list[Piece]:
+    runs = groupby(enumerate(text), lambda at: at[0] < len(rest) and rest[at[0]].isalnum())
+    return [("".join(mark for _, mark in run), differs) for differs, run in runs]
+
+
+def _plain(one: str | None, other: str | None) -> tuple[list[Piece], list[Piece]]:
+    return [(one or "", False)], [(other or "", False)]
+
+
+def _labels(side: Side, field_name: str) -> list[str]:
+    return [given.label for given in side.inputs if given.field_name == field_name]

@@ -1,0 +1,37 @@
+"""From what comparing found to scores, decisions and their explanations, for a run and a search alike."""
+
+import numpy as np
+import polars as pl
+
+from onefold.config import Config
+from onefold.config.layout import fields_of
+from onefold_ml.arrays import Flags
+from onefold_ml.comparison import Findings
+from onefold_ml.decide import Rivals, decide
+from onefold_ml.model import SAME, Model
+
+LOWEST_SCORE_KEPT = 0.01
+
+
+def scored(
+    config: Config,
+    model: Model,
+    pairs: pl.DataFrame,
+    findings: Findings,
+    contradictions: dict[str, Flags],
+    always_kept: pl.Series | bool,
+) -> pl.DataFrame:
+    """`pairs` holds all the candidates of each of its left records. `weights` and `agreement` are structs."""
+    bits, thresholds = model.weights(findings), config.thresholds
+    belief = Rivals.by(pairs["left_record"]).share(model.class_odds(bits))
+    decided = decide(belief[SAME], findings, contradictions, match=thresholds.match, review=thresholds.review)
+    kept = (decided["score"] >= LOWEST_SCORE_KEPT) | always_kept
+    weights, agreement = {}, {}
+    for name, field in fields_of(config).items():
+        keys = [key for key in findings if key[0] == field.slot]
+        weights[name] = pl.Series(np.sum([bits[key] for key in keys], axis=0)).filter(kept).round(2)
+        for number, key in enumerate(keys):
+            agreement[f"{name}: {key[1]}" if number else name] = findings[key].level_names().filter(kept)
+    return pairs.select("left_record", "right_record").hstack(decided).filter(kept).with_columns(
+        weights=pl.DataFrame(weights).to_struct(), agreement=pl.DataFrame(agreement).to_struct()
+    )  # fmt: skip

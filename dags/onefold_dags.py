@@ -1,4 +1,4 @@
-"""A monthly Airflow DAG for each configuration that ONEFOLD_CONFIGS names."""
+"""A monthly Airflow DAG, and one that trains, for each configuration that ONEFOLD_CONFIGS names."""
 
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -11,7 +11,7 @@ from onefold.config.layout import digest
 from onefold.orchestration.assets import result_assets
 from onefold.orchestration.catalogue import configured_paths, read_all
 from onefold.orchestration.notifying import notify_failure
-from onefold.orchestration.tasks import Download, Refuse, Stage, WaitForFiles
+from onefold.orchestration.tasks import Download, Refuse, Stage, Train, WaitForFiles
 from onefold.pipeline import STAGES
 
 START = datetime(1970, 1, 1, tzinfo=UTC)
@@ -53,6 +53,20 @@ def monthly(config: Config) -> DAG:
     return dag
 
 
+def training(config: Config) -> DAG:
+    with DAG(
+        f"{config.name}__train",
+        description="Train a forest on the verdicts. If it is better, make it the champion and score again.",
+        schedule=None,
+        max_active_runs=1,
+        is_paused_upon_creation=False,
+        default_args={"retries": 1, "on_failure_callback": partial(notify_failure, config)},
+        tags=["onefold-training"],
+    ) as dag:
+        Train(task_id="train", config=config, outlets=result_assets(config.name))
+    return dag
+
+
 def broken(path: Path, mistake: str) -> DAG:
     """An import error would hide every DAG of this file, so the mistake gets a DAG, which fails at once."""
     with DAG(
@@ -71,5 +85,6 @@ def broken(path: Path, mistake: str) -> DAG:
 configs, mistakes = read_all(configured_paths())
 for config in configs.values():
     monthly(config)
+    training(config)
 for path, mistake in mistakes.items():
     broken(path, mistake)

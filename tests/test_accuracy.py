@@ -7,7 +7,7 @@ import pytest
 from onefold.config import read_config
 from onefold.demo.files import write_sample
 from onefold.pipeline import run_stages
-from onefold.tracking import tracking_uri
+from onefold.tracking.store import tracking_uri
 from onefold.warehouse.runs import Request
 
 

@@ -24,9 +24,13 @@ class Rivals:
     def left_records(self) -> int:
         return int(self.group.max(initial=-1)) + 1
 
+    def total(self, values: Floats) -> Floats:
+        """For each pair, the sum over its left record's candidates."""
+        return np.asarray(np.bincount(self.group, values)[self.group])
+
     def share(self, odds: dict[str, Floats]) -> dict[str, Floats]:
         """Each class's probability. A left record is a stranger to all, or else one thing to one of them."""
-        total = 1 + np.bincount(self.group, np.sum(list(odds.values()), axis=0))[self.group]
+        total = 1 + self.total(np.sum(list(odds.values()), axis=0))
         return {name: values / total for name, values in odds.items()}
 
 

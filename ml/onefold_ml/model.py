@@ -5,6 +5,7 @@ from pydantic import BaseModel
 
 from onefold_ml.arrays import Floats
 from onefold_ml.comparison import Evidence, Findings
+from onefold_ml.forest import Forest
 from onefold_ml.relatives import RELATIVES
 
 Weights = dict[tuple[str, str], Floats]  # bits, by field slot and aspect
@@ -45,6 +46,7 @@ class Rates(BaseModel):
 class Model(BaseModel):
     rates: list[Rates]
     prior_odds: dict[str, float]  # of a pair taken at random, by class
+    forest: Forest | None = None
 
     def weights(self, findings: Findings) -> Weights:
         return {(r.slot, r.aspect): r.weigh(findings[r.slot, r.aspect]) for r in self.rates}

@@ -19,12 +19,13 @@ class Scorer:
         return self.model
 
     def predict(self, weights: Any) -> Floats:
-        """Each pair's probability if it has no rival, from a table of bits with a column for each aspect."""
+        """Each pair's probability if it has no rival, from a table of bits and of any forest's features."""
         bits = {
             (r.slot, r.aspect): np.asarray(weights[f"{r.slot}: {r.aspect}"], float) for r in self.model.rates
         }
         odds = self.model.class_odds(bits)
-        return Rivals(np.arange(len(odds[SAME]))).share(odds)[SAME]
+        scores = Rivals(np.arange(len(odds[SAME]))).share(odds)[SAME]
+        return self.model.forest.rescore(scores, weights) if self.model.forest else scores
 
 
 def _load_pyfunc(path: str) -> Scorer:

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -83,12 +83,49 @@ labels = typer.Typer(help="Your verdicts on pairs, which outrank the model.", no
 app.add_typer(labels, name="labels")
 
 
+Reviewer = Annotated[str | None, typer.Option(metavar="NAME", help="Whose sheet it is. By default, yours.")]
+PurposeOption = Annotated[
+    Literal["teach", "settle", "audit"],
+    typer.Option(help="teach: what the model learns most from. settle: those in review. audit: at random."),
+]
+
+
+@labels.command("next")
+def next_labels(
+    config: ConfigPath,
+    out: Annotated[Path, typer.Argument(help="A .csv file.")],
+    count: Annotated[int, typer.Option(min=1, max=10_000)] = 100,
+    purpose: PurposeOption = "teach",
+    reviewer: Reviewer = None,
+) -> None:
+    """Write the pairs to judge next, with an empty verdict."""
+    from onefold.commands.labels import write_next
+
+    write_next(config, out, count, purpose, reviewer)
+
+
 @labels.command("import")
-def import_labels(config: ConfigPath, file: Path) -> None:
+def import_labels(config: ConfigPath, file: Path, reviewer: Reviewer = None) -> None:
     """Read a CSV file of left_id, right_id and verdict: same, different or unsure."""
     from onefold.commands.labels import import_labels
 
-    import_labels(config, file)
+    import_labels(config, file, reviewer)
+
+
+@app.command()
+def review(config: ConfigPath, purpose: PurposeOption = "teach") -> None:
+    """Judge pairs in the terminal."""
+    from onefold.commands.review import review
+
+    review(config, purpose)
+
+
+@app.command()
+def train(config: ConfigPath) -> None:
+    """Train a forest on the verdicts. If it is better, make it the champion and score again."""
+    from onefold.commands.train import train
+
+    train(config)
 
 
 @app.command()

@@ -8,6 +8,7 @@ from psycopg2 import sql
 
 from onefold.config.layout import Side, sides_of
 from onefold.errors import OnefoldError
+from onefold.tracking import champion
 from onefold.warehouse import models
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import stored_files
@@ -35,30 +36,46 @@ class Work(StrEnum):
 class Plan:
     work: Work
     model_version: int | None = None
+    model_chosen: bool = False  # by a person, or by training
 
 
 def plan_of(run: Run) -> Plan:
     row = run.row()
-    return Plan(Work(row.work), row.model_version)
+    return Plan(Work(row.work), row.model_version, row.model_chosen)
 
 
 def choose(run: Run, reading: str, stock: Stock | None) -> Plan:
-    version = _version_to_use(run, reading)
+    every = models.versions(run.database)
+    stored = [version for version in every.values() if version.reading == reading]
+    asked = run.request.model if run.request.model is not None else _moved_to(run, stored)
+    version, is_chosen = _version_to_use(run, stored, asked), asked is not None
     if version is None:
         return Plan(Work.FIT)
-    if not stock or stock.model_version != version:
-        return Plan(Work.REBUILD, version)
-    if stock.thresholds != run.config.thresholds.model_dump_json():
-        return Plan(Work.RESCORE, version)
-    declines = run.request.model is not None and any(
-        stored.status == models.WAITING for stored in models.versions(run.database).values()
+    if not stock or every[stock.model_version].base != every[version].base:
+        return Plan(Work.REBUILD, version, is_chosen)
+    if (stock.model_version, stock.thresholds) != (version, run.config.thresholds.model_dump_json()):
+        return Plan(Work.RESCORE, version, is_chosen)
+    declines = is_chosen and any(one.status == models.WAITING for one in every.values())
+    return Plan(Work.INCREMENT if stock.has_changes or declines else Work.NOTHING, version, is_chosen)
+
+
+def _moved_to(run: Run, stored: list[models.Version]) -> int | None:
+    """The version that a person has made the champion in MLflow, if they have."""
+    in_use = next((version for version in stored if version.status == models.IN_USE), None)
+    if run.request.refit or not in_use or (wanted := champion.follow(run.config.name, in_use)) is None:
+        return None
+    for version in stored:
+        if version.fingerprint == wanted:
+            log.warning("following MLflow's champion to model version %s", version.version)
+            return version.version
+    raise OnefoldError(
+        "MLflow's alias `champion` is on a model that was not fitted under this configuration. "
+        f"Move it back to version {in_use.version}."
     )
-    return Plan(Work.INCREMENT if stock.has_changes or declines else Work.NOTHING, version)
 
 
-def _version_to_use(run: Run, reading: str) -> int | None:
-    stored = [version for version in models.versions(run.database).values() if version.reading == reading]
-    if (asked := run.request.model) is not None:
+def _version_to_use(run: Run, stored: list[models.Version], asked: int | None) -> int | None:
+    if asked is not None:
         if run.request.refit:
             raise OnefoldError("Ask for a new fit or for a stored model, and not for both.")
         if asked not in (numbers := sorted(version.version for version in stored)):

@@ -6,9 +6,10 @@ import polars as pl
 from onefold.config import Config
 from onefold.config.layout import fields_of
 from onefold_ml.arrays import Flags
+from onefold_ml.assessment import Assessment
 from onefold_ml.comparison import Findings
 from onefold_ml.decide import Rivals, decide
-from onefold_ml.model import SAME, Model
+from onefold_ml.model import Model
 
 LOWEST_SCORE_KEPT = 0.01
 
@@ -22,9 +23,11 @@ def scored(
     always_kept: pl.Series | bool,
 ) -> pl.DataFrame:
     """`pairs` holds all the candidates of each of its left records. `weights` and `agreement` are structs."""
-    bits, thresholds = model.weights(findings), config.thresholds
-    belief = Rivals.by(pairs["left_record"]).share(model.class_odds(bits))
-    decided = decide(belief[SAME], findings, contradictions, match=thresholds.match, review=thresholds.review)
+    assessment = Assessment(model, findings, Rivals.by(pairs["left_record"]))
+    bits, thresholds = assessment.bits, config.thresholds
+    decided = decide(
+        assessment.scores(), findings, contradictions, match=thresholds.match, review=thresholds.review
+    )
     kept = (decided["score"] >= LOWEST_SCORE_KEPT) | always_kept
     weights, agreement = {}, {}
     for name, field in fields_of(config).items():

@@ -1,7 +1,6 @@
 """`onefold export`."""
 
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
@@ -12,6 +11,7 @@ from onefold.config import Config, read_config
 from onefold.config.layout import sides_of
 from onefold.errors import OnefoldError, not_one_of
 from onefold.warehouse.database import Database, results_of
+from onefold.writers import WRITERS, write_xlsx
 
 ORDER = dict.fromkeys(("matches", "confirmed_matches", "scores"), "left_id, score desc, right_id")
 ORDER |= {
@@ -43,7 +43,7 @@ def export(path: Path, table: str, out: Path) -> None:
             schema = database.copy_out(_flattened(database, config, table), file)
         rows = pl.scan_csv(copied, schema=schema, glob=False)
         count = rows.select(pl.len()).collect().item()
-        if write is _write_xlsx and count > SPREADSHEET_ROWS:
+        if write is write_xlsx and count > SPREADSHEET_ROWS:
             raise OnefoldError(f"{count:,} rows are more than a sheet holds. Export to .csv or .parquet.")
         write(rows, written)
         written.replace(out)
@@ -81,32 +81,3 @@ def _flattened(database: Database, config: Config, table: str) -> sql.Composable
         ),
         name=name,
     )
-
-
-def _write_csv(rows: pl.LazyFrame, path: Path) -> None:
-    """A spreadsheet would run a cell that starts like a formula, so an apostrophe marks it as text."""
-    text = pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1")
-    rows.with_columns(text).sink_csv(path, include_bom=True)
-
-
-def _write_xlsx(rows: pl.LazyFrame, path: Path) -> None:
-    import xlsxwriter
-
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "default_date_format": "yyyy-mm-dd"}
-    with xlsxwriter.Workbook(path, options | {"constant_memory": True, "tmpdir": path.parent}) as workbook:
-        sheet, number = workbook.add_worksheet(), 0
-        # write() would take {=...} for a formula, whatever the options say.
-        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-        sheet.set_column(0, len(rows.collect_schema()), 16)
-        sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, rows.collect_schema().names(), workbook.add_format({"bold": True}))
-        for batch in rows.collect_batches():
-            for row in batch.iter_rows():
-                sheet.write_row(number := number + 1, 0, row)
-
-
-WRITERS: dict[str, Callable[[pl.LazyFrame, Path], object]] = {
-    ".csv": _write_csv,
-    ".xlsx": _write_xlsx,
-    ".parquet": lambda rows, path: rows.sink_parquet(path),
-}

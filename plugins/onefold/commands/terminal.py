@@ -3,11 +3,15 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+if TYPE_CHECKING:
+    from onefold.review.sides import Piece, Row
 
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
@@ -46,10 +50,36 @@ def print_table(headers: Iterable[str], rows: Iterable[Iterable[object]], title:
         show_edge=False,
     )
     for header in headers:
-        table.add_column(Text(header), overflow="fold")
+        table.add_column(Text(_printable(header)), overflow="fold")
     for row in rows:
-        table.add_row(*(Text("" if cell is None else _printable(str(cell))) for cell in row))
+        table.add_row(*map(_cell, row))
     out.print(table)
+
+
+def _cell(value: object) -> Text:
+    return value if isinstance(value, Text) else Text("" if value is None else _printable(str(value)))
+
+
+def print_sides(headers: tuple[str, str], rows: Iterable["Row"], *, with_weights: bool = True) -> None:
+    """Two records, with what differs marked."""
+
+    def marked(pieces: list["Piece"]) -> Text:
+        return Text.assemble(
+            *((_printable(text), "bold reverse red" if differs else "") for text, differs in pieces)
+        )
+
+    shown = 5 if with_weights else 3
+    cells = [
+        [
+            row.name,
+            marked(row.left),
+            marked(row.right),
+            row.agreement,
+            None if row.weight is None else f"{row.weight:+.1f}",
+        ]
+        for row in rows
+    ]
+    print_table(["", *headers, "agreement", "bits"][:shown], [row[:shown] for row in cells])
 
 
 def _printable(text: str) -> str:

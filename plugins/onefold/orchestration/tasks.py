@@ -68,7 +68,7 @@ class Stage(_Waiting):
         for line in outcome.summary.splitlines():
             self.log.info("%s", line)
         if self.task_id == last:
-            self._announce(outcome, context)
+            _announce(self.config, outcome, context)
         return True
 
     def _request(self, context: Context, *, waits: bool) -> Request:
@@ -77,18 +77,41 @@ class Stage(_Waiting):
             self.config,
             started_by=f"Airflow {context['run_id']}",
             month=_month(context),
-            accepted_by=context["dag_run"].triggering_user_name or "Airflow",
+            accepted_by=_user(context),
             accepted_because=params["accept"] or None,
             refit=params["refit"],
             model=params["model"],
             waits=waits,
         )
 
-    def _announce(self, outcome: Outcome, context: Context) -> None:
-        if "matches" not in outcome.counts:
-            raise AirflowSkipException("Nothing is new, so the assets are not updated.")
-        if withdrawn := outcome.counts["withdrawn"]:
-            notify_withdrawal(self.config, context, withdrawn)
+
+class Train(BaseOperator):
+    def __init__(self, *, config: Config, **options: Any) -> None:
+        super().__init__(**options)
+        self.config = config
+
+    def execute(self, context: Context) -> None:
+        from onefold.learning.train import train  # scikit-learn would slow every parse of the DAGs
+
+        with _final_unless_transient():
+            training = train(
+                Request(self.config, f"Airflow training {context['run_id']}", accepted_by=_user(context))
+            )
+        self.log.info("%s", training.conclusion)
+        if not training.rescored:
+            raise AirflowSkipException("The champion stays, so the assets are not updated.")
+        _announce(self.config, training.rescored, context)
+
+
+def _announce(config: Config, outcome: Outcome, context: Context) -> None:
+    if "matches" not in outcome.counts:
+        raise AirflowSkipException("Nothing is new, so the assets are not updated.")
+    if withdrawn := outcome.counts["withdrawn"]:
+        notify_withdrawal(config, context, withdrawn)
+
+
+def _user(context: Context) -> str:
+    return context["dag_run"].triggering_user_name or "Airflow"
 
 
 def _month(context: Context) -> str | None:

@@ -53,7 +53,7 @@ def marked(one: str, other: str) -> tuple[list[Piece], list[Piece]]:
         for text, filler in ((one, "<"), (other, ">"))
     ]
     while True:
-        *starts, size = SequenceMatcher(None, *rest, autojunk=False).find_longest_match()
+        *starts, size = SequenceMatcher(None, rest[0], rest[1], autojunk=False).find_longest_match()
         left_over = max(sum(map(str.isalnum, marks)) for marks in rest)
         if size == 0 or (size == 1 and left_over > 3):  # among many, one letter in common is chance
             return _pieces(one, rest[0]), _pieces(other, rest[1])

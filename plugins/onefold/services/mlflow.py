@@ -3,12 +3,11 @@
 import os
 
 from onefold.services.settings import ADMIN, Settings, folder, write_private
+from onefold.tracking.store import tracking_uri
 
 
 def command(settings: Settings) -> tuple[list[str], dict[str, str]]:
     """Its arguments and its environment."""
-    from onefold.tracking import tracking_uri  # slow, and the other services do without
-
     logins = folder("mlflow") / "auth.ini"
     users = f"sqlite:///{logins.with_name('users.db')}"
     write_private(logins, f"[mlflow]\ndefault_permission = READ\ndatabase_uri = {users}\n")

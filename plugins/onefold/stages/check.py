@@ -55,7 +55,7 @@ def check_matches(run: Run) -> Counts:
         run.row().model_version,
     )
     measures = list(linkage.measure_matches(now, before))
-    if run.request.model is not None:
+    if run.row().model_chosen:
         run.update(accepted_by=run.request.accepted_by, accepted_because=f"chose model version {version}")
     elif before and run.row().work == Work.FIT:
         measures.append(reversals := linkage.measure_reversals(now, before, version))

@@ -56,7 +56,13 @@ def load(run: Run) -> Counts:
             create_judged_view(database, run.config)
         plan = choose(run, reading, stock.usable(database, reading))
         missing = sorted({month for side in sides for month in _missing(side, in_use, run.request.month)})
-        run.update(work=plan.work, reading=reading, model_version=plan.model_version, missing_months=missing)
+        run.update(
+            work=plan.work,
+            reading=reading,
+            model_version=plan.model_version,
+            model_chosen=plan.model_chosen,
+            missing_months=missing,
+        )
     return {
         "opposition rows": database.value("select count(*) from {store}.opposition"),
         "new files": sum(not file.published for file in in_use),

@@ -1,9 +1,12 @@
 """Merge the run's results into the tables that users read, in one transaction."""
 
+import logging
 from datetime import date
 
 from onefold.config.schema import SIDES
 from onefold.months import month_of
+from onefold.plan import Work
+from onefold.tracking import champion
 from onefold.warehouse import models, stock, verdicts
 from onefold.warehouse.changes import LAST_VERDICT, stage_changes
 from onefold.warehouse.files import LINE_BITS, drop_files, stored_files
@@ -49,6 +52,8 @@ REPLACE_REJECTS = """
     where fate = 'conflict'
 """
 
+log = logging.getLogger(__name__)
+
 
 def publish(run: Run) -> Counts:
     database, row, last = run.database, run.row(), run.last_published()
@@ -56,6 +61,7 @@ def publish(run: Run) -> Counts:
     # An old month that is loaded late still brings its deaths to light in the newest one.
     named = [row.month, *(month_of(file.name) for file in files if file.in_use)]
     month = max(filter(None, named), default=f"{date.today():%Y-%m}")
+    is_new = not last or last.model_version != row.model_version
     with database.transaction():
         verdicts.take_turn(database)
         # People go on reviewing while a run works.
@@ -64,12 +70,21 @@ def publish(run: Run) -> Counts:
         database.execute(REPLACE_REJECTS, line_bits=LINE_BITS, line_mask=2**LINE_BITS - 1)
         drop_files(database, [file for file in files if not file.in_use])
         database.execute("update {store}.files set published = true; analyze {results}.scores")
-        if not last or last.model_version != row.model_version or run.request.model is not None:
+        if is_new or row.model_chosen:
             models.set_status(database, row.model_version, models.IN_USE)
-        if run.request.model is not None:
+        # A change of forest alone leaves the counts as old as they were.
+        if row.model_chosen and not (is_new and row.work == Work.RESCORE):
             models.set_records(database, row.model_version, [row.counts[f"{side} records"] for side in SIDES])
         run.update(results_month=month)
         run.finish("published")
         thresholds = run.config.thresholds.model_dump_json()
         stock.settle(database, stock.Stock(row.reading, row.model_version, thresholds, has_changes=False))
+    stored = models.versions(database)
+    champion.follow(
+        run.config.name,
+        stored[row.model_version],
+        overrule=run.request.model is not None or row.work == Work.FIT,
+    )
+    if is_new and row.work == Work.FIT and last and stored[last.model_version].base != last.model_version:
+        log.warning("The new model has no forest yet. `onefold train` grows one on the same verdicts.")
     return counts | {"rejects": database.value("select count(*) from {results}.rejects")}

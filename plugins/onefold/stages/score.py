@@ -61,7 +61,7 @@ def _fitted(
     run: Run, reader: PairReader, pairs: pl.DataFrame, findings: Findings, share: float
 ) -> models.Version:
     """The same records under the same configuration give the same model, which keeps its version."""
-    from onefold.tracking import register  # MLflow is slow to import, and only a fit needs it
+    from onefold.tracking.registry import register_fit  # MLflow is slow to import, and only a fit needs it
 
     database, counts, reading = run.database, run.counts(), run.row().reading
     records = [counts[f"{side} records"] for side in SIDES]
@@ -73,8 +73,19 @@ def _fitted(
     fingerprint, stored = digest(repr((reading, data, model))), models.versions(database)
     if not (version := next((v for v in stored.values() if v.fingerprint == fingerprint), None)):
         # A registry that was lost counts from 1 again, whereas a stored number must keep its meaning.
-        number = max(register(run.config, model, fingerprint, findings, counts), max(stored, default=0) + 1)
-        version = models.Version(number, "unused", reading, fingerprint, records, list(reader.sampled), model)
+        number = max(
+            register_fit(run.config, model, fingerprint, findings, counts), max(stored, default=0) + 1
+        )
+        version = models.Version(
+            number,
+            "unused",
+            reading,
+            fingerprint,
+            records,
+            list(reader.sampled),
+            number,
+            model.model_dump_json(),
+        )
         models.keep(database, version)
     run.update(model_version=version.version)
     return version

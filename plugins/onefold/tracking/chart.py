@@ -1,8 +1,12 @@
-"""A chart of what each level of agreement weighs."""
+"""Charts of a model, and of how well it does."""
 
+import numpy as np
 from matplotlib.figure import Figure
 
+from onefold_ml.arrays import Flags, Floats
+
 FOR, AGAINST = "#2a7f62", "#c0442f"
+MOST_BARS = 25
 
 
 def weights_chart(weights: dict[str, dict[str, float]]) -> Figure:
@@ -35,4 +39,40 @@ def weights_chart(weights: dict[str, dict[str, float]]) -> Figure:
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.tick_params(left=False)
     axes.set_title("Median weight of each level, in bits for the same person", fontsize=10)
+    return figure
+
+
+def importances_chart(importances: dict[str, float]) -> Figure:
+    leading = sorted(importances, key=importances.__getitem__)[-MOST_BARS:]
+    figure = Figure(figsize=(8, 1 + 0.25 * len(leading)), layout="constrained")
+    axes = figure.subplots()
+    axes.barh(leading, [importances[name] for name in leading], color=FOR)
+    axes.set_title("Feature importance", fontsize=10)
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def curves_chart(truth: Flags, scores: Floats, weights: Floats | None = None) -> Figure:
+    """ROC, precision and recall, and calibration. `truth` must hold both answers."""
+    from sklearn.metrics import precision_recall_curve, roc_curve  # slow, and a fit does without
+
+    weights = np.ones(len(scores)) if weights is None else weights
+    precision, recall, _ = precision_recall_curve(truth, scores, sample_weight=weights)
+    tenths = np.unique(np.minimum(scores * 10, 9).astype(int), return_inverse=True)[1]
+    stated, found = (
+        np.bincount(tenths, weights * one) / np.bincount(tenths, weights) for one in (scores, truth)
+    )
+    curves = {
+        ("ROC", "False positive rate", "True positive rate"): roc_curve(truth, scores, sample_weight=weights)[
+            :2
+        ],
+        ("Precision and recall", "Recall", "Precision"): (recall, precision),
+        ("Calibration", "Mean score", "Share that are the same"): (stated, found),
+    }
+    figure = Figure(figsize=(10, 3.4), layout="constrained")
+    for axes, ((title, across, up), points) in zip(figure.subplots(1, 3), curves.items(), strict=True):
+        axes.plot(*points, color=FOR, marker="o" if title == "Calibration" else "")
+        axes.set(title=title, xlabel=across, ylabel=up, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+        axes.spines[["top", "right"]].set_visible(False)
+    axes.plot((0, 1), (0, 1), color="grey", linestyle=":")
     return figure

@@ -1,7 +1,7 @@
 """Model versions: the parameters that were fitted, and a copy of what was counted in the data with them."""
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import astuple, dataclass, fields
+from functools import cached_property, partial
 
 from onefold.warehouse.database import Database
 from onefold_ml.model import Model
@@ -18,31 +18,34 @@ class Version:
     fingerprint: str
     records: list[int]  # on each side, when it was fitted or last chosen
     sampled: list[float]  # the share of them that was counted
-    model: Model
+    base: int  # the label-free version whose counts it uses: itself, unless it has a forest
+    parameters: str
+
+    @cached_property
+    def model(self) -> Model:
+        return Model.model_validate_json(self.parameters)
+
+
+COLUMNS = ", ".join(field.name for field in fields(Version))
 
 
 def versions(database: Database) -> dict[int, Version]:
-    rows = database.execute(
-        "select version, status, reading, fingerprint, records, sampled, model from {store}.models"
-    )
-    return {row.version: Version(**row._asdict() | {"model": Model(**row.model)}) for row in rows}
+    rows = database.execute(f"select {COLUMNS} from {{store}}.models")
+    return {row.version: Version(*row) for row in rows}
 
 
 def keep(database: Database, new: Version) -> None:
     with database.transaction():
-        database.execute(
-            "insert into {store}.models (version, status, reading, fingerprint, records, sampled, model)"
-            " values ({version}, {status}, {reading}, {fingerprint}, {records}, {sampled}, {model})",
-            **vars(new) | {"model": new.model.model_dump_json()},
-        )
+        database.execute(f"insert into {{store}}.models ({COLUMNS}) values {{row}}", row=astuple(new))
         # A job with no birthplace learns no towns.
-        for name in filter(partial(database.has, "work"), COUNTED):
+        for name in filter(partial(database.has, "work"), COUNTED if new.base == new.version else ()):
             database.execute(f"create table {{store}}.model_{new.version}_{name} as table {{work}}.{name}")
 
 
 def restore(database: Database, version: int) -> None:
+    base = versions(database)[version].base
     for name in COUNTED:
-        if database.has("store", kept := f"model_{version}_{name}"):
+        if database.has("store", kept := f"model_{base}_{name}"):
             database.execute(
                 f"create unlogged table {{work}}.{name} as table {{store}}.{kept}; analyze {{work}}.{name}"
             )

@@ -46,3 +46,9 @@ def ask(database: Database, pairs: pl.DataFrame, who: str, hold: timedelta, for_
         lefts=pairs["left_id"].to_list(), rights=pairs["right_id"].to_list(),
         who=who, hold=hold, purpose="audit" if for_audit else "training",
     )  # fmt: skip
+
+
+def release(database: Database, who: str, pairs: list[tuple[str, str]]) -> None:
+    for pair in pairs:
+        update = "update {store}.questions set held_until = now() where (left_id, right_id) = {pair}"
+        database.execute(update + " and asked_of = {who}", pair=pair, who=who)

@@ -60,9 +60,7 @@ class Run:
         return self.database.execute("select * from {results}.runs where run_id = {id}", id=self.run_id)[0]
 
     def last_published(self) -> Any:
-        """The row of the last run that published, if any has."""
-        last = "select * from {results}.runs where status = 'published' order by run_id desc limit 1"
-        return next(iter(self.database.execute(last)), None)
+        return last_published(self.database)
 
     def counts(self) -> Counts:
         return dict(self.row().counts)
@@ -88,6 +86,12 @@ class Run:
 
     def finish(self, status: str, message: str | None = None) -> None:
         self.update(status=status, message=message, finished_at=sql.SQL("clock_timestamp()"))
+
+
+def last_published(database: Database) -> Any:
+    """The row of the last run that published, if any has."""
+    last = "select * from {results}.runs where status = 'published' order by run_id desc limit 1"
+    return next(iter(database.execute(last)), None)
 
 
 @contextmanager

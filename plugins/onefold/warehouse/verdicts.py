@@ -87,6 +87,12 @@ def not_stored(database: Database, verdicts: Sequence[Verdict]) -> list[Verdict]
     return [Verdict(*row) for row in rows]
 
 
+def are_known(database: Database, verdicts: Sequence[Verdict]) -> bool:
+    new = """select from {given} left join {results}.labels using (left_id, right_id, verdict)
+        where label_id is null"""
+    return not database.execute(new, given=_as_table(database, verdicts))
+
+
 def take_turn(database: Database) -> None:
     """Until the transaction ends. Reviewers wait for one another and for a run's last step, and no longer."""
     database.execute(

@@ -18,6 +18,7 @@ def upgrade(results: str, store: str) -> None:
             work text,
             reading text,
             model_version integer,
+            model_chosen boolean not null default false,
             missing_months text[] not null default '{{}}',
             counts jsonb not null default '{{}}',
             seconds jsonb not null default '{{}}',
@@ -168,7 +169,8 @@ def upgrade(results: str, store: str) -> None:
             fingerprint text not null,
             records bigint[] not null,
             sampled double precision[] not null,
-            model jsonb not null,
+            base integer not null,
+            parameters text not null,
             fitted_at timestamptz not null default now()
         );
     """)

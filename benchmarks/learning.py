@@ -1,0 +1,48 @@
+"""What 300 simulated answers bring on the yardstick: through the model, and by settling their own pairs."""
+
+import argparse
+import csv
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.measuring import measured, onefold
+from benchmarks.reviewer import answer
+
+DEATH = ("death_date", "death_place_code", "death_act")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("yardstick", type=Path, help="the folder of score_deaths.py")
+    parser.add_argument("data", type=Path, help="a folder that its make_files.py wrote")
+    parser.add_argument("--answers", type=int, default=300)
+    parser.add_argument("--slips", type=float, default=0, help="the share of wrong answers")
+    options = parser.parse_args()
+
+    config, truth = options.data / "linkage.yml", options.data / "truth.csv"
+    with truth.open(newline="") as file:
+        links = {tuple(row[name] for name in ("left_id", *DEATH)) for row in csv.DictReader(file)}
+
+    def is_same(pair: dict[str, str]) -> bool:
+        return (pair["left_id"], *(pair[f"right_{name}"] for name in DEATH)) in links
+
+    with tempfile.TemporaryDirectory() as home:
+
+        def report(title: str, decision: str) -> None:
+            query = f"select left_id, {', '.join(DEATH)}, score, {decision} as decision from scores"
+            (found := Path(home, "found.csv")).write_text(onefold(home, "sql", config, query).output)
+            print(title, measured(sys.executable, options.yardstick / "score_deaths.py", truth, found).output)
+
+        onefold(home, "run", config)
+        report("Label-free:", "decision")
+        answer(home, config, options.answers, is_same, options.slips)
+        report("Label-free, with the verdicts:", "decision")
+        trained = onefold(home, "train", config)
+        print(trained.output, f"Trained in {trained.seconds:.1f} s.")
+        report("The champion, without the verdicts:", "model_decision")
+        report("The champion, with them:", "decision")
+
+
+if __name__ == "__main__":
+    main()

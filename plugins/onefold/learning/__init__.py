@@ -1,0 +1,1 @@
+"""From people's verdicts to a better model."""

@@ -1,0 +1,87 @@
+"""Train a few forests, set them against the champion, and score again if one is better."""
+
+import logging
+from dataclasses import dataclass, replace
+
+from onefold.config.digest import reading_of
+from onefold.config.layout import digest
+from onefold.errors import OnefoldError
+from onefold.learning.answers import read_answers
+from onefold.pipeline import run_stages
+from onefold.summary import Outcome
+from onefold.tracking import registry
+from onefold.tracking.contest import Entry, log_entries
+from onefold.warehouse import models, stock
+from onefold.warehouse.database import Database, connect, require_results
+from onefold.warehouse.runs import Request, last_published, take_turn
+from onefold_ml.model import Model
+from onefold_ml.training import CANDIDATES, Answers, grow, held_out, is_better
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Training:
+    entries: list[Entry]
+    conclusion: str
+    rescored: Outcome | None = None
+
+
+def train(request: Request) -> Training:
+    config = request.config
+    with connect(config.name) as database:
+        require_results(database)
+        take_turn(database, request.started_by)
+        if not (in_stock := stock.usable(database, reading_of(config))):
+            raise OnefoldError(
+                "The work tables are not those of this configuration's results. Do `onefold run` first."
+            )
+        champion = models.versions(database)[in_stock.model_version]
+        answers = read_answers(database, config, champion)
+        log.info("training on %s verdicts", len(answers.is_same))
+        entries = _entries(answers, champion.model, (config.thresholds.review, config.thresholds.match))
+        runs = log_entries(config, entries)
+        holder = next(entry for entry in entries if entry.model is champion.model)
+        forest = min(
+            (entry for entry in entries if entry.name.startswith("forest")), key=lambda entry: entry.loss
+        )
+        # Kept even if it is no better, so that a person can still choose it.
+        kept = _keep(database, request, champion, forest.model, runs[forest.name])
+        month = last_published(database).month
+
+    best, version = min((forest, kept), (entries[0], champion.base), key=lambda choice: choice[0].loss)
+    if not is_better(answers.is_same, best.scores, than=holder.scores):
+        return Training(
+            entries,
+            f"No model is clearly better on these {len(answers.is_same)} verdicts, so version "
+            f"{champion.version} stays the champion. The best forest is version {kept}.",
+        )
+    rescored = run_stages(replace(request, month=month, model=version))
+    return Training(entries, f"Version {version} ({best.name}) is better, and is now the champion.", rescored)
+
+
+def _entries(answers: Answers, champion: Model, doubtful: tuple[float, float]) -> list[Entry]:
+    """The label-free model comes first."""
+    label_free = champion.model_copy(update={"forest": None}) if champion.forest else champion
+    entries = [Entry("label-free", label_free, answers, answers.label_free)]
+    if earlier := champion.forest:
+        # It has seen some of these answers, so it is grown again without those that are held out.
+        scores = held_out(answers, earlier.settings, doubtful, answers.label_id <= earlier.last_label)
+        entries.append(Entry("champion", champion, answers, scores))
+    for settings in CANDIDATES:
+        model = label_free.model_copy(update={"forest": grow(answers, settings, doubtful)})
+        name = f"forest, leaf {settings.leaf}, share {settings.share:.0%}"
+        entries.append(Entry(name, model, answers, held_out(answers, settings, doubtful)))
+    return entries
+
+
+def _keep(database: Database, request: Request, champion: models.Version, model: Model, run_id: str) -> int:
+    stored, text = models.versions(database), model.model_dump_json()
+    fingerprint = digest(stored[champion.base].fingerprint + text)
+    if same := [version.version for version in stored.values() if version.fingerprint == fingerprint]:
+        return same[0]
+    number = max(registry.register_run(request.config, run_id, fingerprint, "forest"), max(stored) + 1)
+    models.keep(
+        database, replace(champion, version=number, status="unused", fingerprint=fingerprint, parameters=text)
+    )
+    return number

@@ -93,6 +93,26 @@
 {%- endmacro %}
 
 
+{% macro shares_signature(rule) -%}
+    {% for key in rule.left %}l.{{ key }} = r.{{ rule.right[loop.index0] }}{{ ' and ' if not loop.last }}{% endfor %}
+{%- endmacro %}
+
+
+{# Whether the signature of the keys `l` under the rule of this number is dropped. For a few records. #}
+{% macro is_common(rule, number) -%}
+    exists (
+        select 1 from {{ ref('common_signatures') }} as common
+        where common.rule = {{ number }} and common.signature = {{ signature('l', rule.left) }}
+    )
+{%- endmacro %}
+
+
+{# Room for one strong field that differs and a weak one that is close. Beyond that, a pair is hopeless. #}
+{% macro is_hopeful(rule) -%}
+    {% if rule.left == rule.right %}{{ bits_lost() }} <= 19{% else %}true{% endif %}
+{%- endmacro %}
+
+
 {# The bits that the keys `l` and `r` lose: all of a field's if it differs, half if it is close or missing. #}
 {% macro bits_lost() -%}
     0

@@ -129,6 +129,28 @@ def train(config: ConfigPath) -> None:
 
 
 @app.command()
+def search(
+    config: ConfigPath,
+    values: Annotated[list[str] | None, typer.Argument(metavar="[FIELD=VALUE]...")] = None,
+    file: Annotated[Path | None, typer.Option(help="A CSV file of identities.")] = None,
+    out: Annotated[Path | None, typer.Option(help="A .csv, .xlsx or .parquet file.")] = None,
+    limit: Annotated[int, typer.Option(help="Candidates for each identity.")] = 5,
+) -> None:
+    """Look for people among the right source's records. What you look for is stored nowhere."""
+    from onefold.commands.search import search
+
+    search(config, values or [], file, out, limit)
+
+
+@app.command()
+def explain(config: ConfigPath, left: str, right: str) -> None:
+    """Say why two records match, or why not. Give their ids, as ID or SOURCE:ID."""
+    from onefold.commands.explain import explain
+
+    explain(config, left, right)
+
+
+@app.command()
 def forget(
     config: ConfigPath,
     ids: Annotated[list[str] | None, typer.Argument(help="Record ids, as ID or SOURCE:ID.")] = None,

@@ -6,6 +6,8 @@ from typing import IO
 
 import polars as pl
 
+from onefold.errors import OnefoldError
+
 
 def write_csv(rows: pl.LazyFrame, path: Path | IO[bytes]) -> None:
     """A spreadsheet would run a cell that starts like a formula, so an apostrophe marks it as text."""
@@ -34,3 +36,11 @@ WRITERS: dict[str, Callable[[pl.LazyFrame, Path], object]] = {
     ".xlsx": write_xlsx,
     ".parquet": lambda rows, path: rows.sink_parquet(path),
 }
+
+
+def writer_of(out: Path) -> Callable[[pl.LazyFrame, Path], object]:
+    if not (write := WRITERS.get(out.suffix.lower())):
+        raise OnefoldError(f"Cannot tell what to write from '{out.name}'. End it with {', '.join(WRITERS)}.")
+    if not out.parent.is_dir():
+        raise OnefoldError(f"There is no folder {out.parent}. Create it first.")
+    return write

@@ -4,8 +4,6 @@
 ]) }}
 -- depends_on: {{ ref('lost_rivals') }}
 
-{# Room for one strong field that differs and a weak one that is close. Beyond that, a pair is hopeless. #}
-{% set most_bits_lost = 19 %}
 {% set lefts, rights = ref('left_keys'), ref('right_keys') %}
 {% set new_work = [(ref('left_changed_keys'), rights), (lefts, ref('right_changed_keys'))] %}
 {% set work = new_work if is_increment() else [(lefts, rights)] %}
@@ -19,19 +17,14 @@ proposed as (
             select {{ pair_columns() }}
             from {{ left_side }} as l
             inner join {{ right_side }} as r
-                on
-                    {% for key in rule.left %}
-                        {{ 'and' if not loop.first }} l.{{ key }} = r.{{ rule.right[loop.index0] }}
-                    {% endfor %}
+                on {{ shares_signature(rule) }}
             where
                 -- `not in` filters the scan, whereas `not exists` may be put off until after the join.
                 {{ signature('l', rule.left) }} not in (
                     select common.signature from {{ ref('common_signatures') }} as common
                     where common.rule = {{ loop.index }}
                 )
-                {% if rule.left == rule.right %}
-                    and {{ bits_lost() }} <= {{ most_bits_lost }}
-                {% endif %}
+                and {{ is_hopeful(rule) }}
             {{ 'union' if not loop.last }}
         {% endfor %}
         {{ 'union' if not loop.last }}

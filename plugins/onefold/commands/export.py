@@ -11,7 +11,7 @@ from onefold.config import Config, read_config
 from onefold.config.layout import sides_of
 from onefold.errors import OnefoldError, not_one_of
 from onefold.warehouse.database import Database, results_of
-from onefold.writers import WRITERS, write_xlsx
+from onefold.writers import write_xlsx, writer_of
 
 ORDER = dict.fromkeys(("matches", "confirmed_matches", "scores"), "left_id, score desc, right_id")
 ORDER |= {
@@ -28,11 +28,7 @@ SPREADSHEET_ROWS = 2**20 - 1
 def export(path: Path, table: str, out: Path) -> None:
     if table not in ORDER:
         raise OnefoldError(not_one_of("table", table, ORDER))
-    if not (write := WRITERS.get(out.suffix.lower())):
-        raise OnefoldError(f"Cannot tell what to write from '{out.name}'. End it with {', '.join(WRITERS)}.")
-    if not out.parent.is_dir():
-        raise OnefoldError(f"There is no folder {out.parent}. Create it first.")
-    config = read_config(path)
+    write, config = writer_of(out), read_config(path)
     # Beside the export, so that the rows go nowhere else, and a failure leaves an earlier export whole.
     with (
         results_of(config.name) as database,

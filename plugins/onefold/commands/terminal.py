@@ -41,6 +41,10 @@ def progress() -> Iterator[None]:
         yield
 
 
+def print_line(text: str = "") -> None:
+    out.print(_printable(text))
+
+
 def print_table(headers: Iterable[str], rows: Iterable[Iterable[object]], title: str = "") -> None:
     table = Table(
         title=Text(_printable(title)),

@@ -110,7 +110,7 @@ def find_header(text: TextIO, wanted: Sequence[str]) -> Header:
         return sum(bool(header.positions(name)) for name in wanted), len(header.cells)
 
     tried = []
-    for number, line in _opening_rows(text):
+    for number, line in opening_rows(text):
         best = max(
             (
                 Header(number, mark, next(csv.reader(io.StringIO(line), delimiter=mark)))
@@ -136,7 +136,7 @@ def find_header(text: TextIO, wanted: Sequence[str]) -> Header:
     raise OnefoldError(f"the header has no column '{missing}'.{hint} Check `columns:` and `encoding:`.")
 
 
-def _opening_rows(text: TextIO) -> Iterator[tuple[int, str]]:
+def opening_rows(text: TextIO) -> Iterator[tuple[int, str]]:
     """Each with the number of its last line: a heading that wraps in a spreadsheet spans several."""
     row, first = "", 1
     for number in range(1, LINES_ABOVE_HEADER + 2):

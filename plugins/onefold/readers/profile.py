@@ -34,9 +34,9 @@ class Profile(BaseModel):
                 # The commonest odd value is the file's way of saying "unknown".
                 self.misshapen[given.label] += len(odd) - max(odd.unique_counts(), default=0)
             if given.field.type.has_day_order and given.part == "value" and not side.is_register:
-                self._add_dates(given.header, values)
+                self.add_dates(given.header, values)
 
-    def _add_dates(self, header: str, dates: pl.Series) -> None:
+    def add_dates(self, header: str, dates: pl.Series) -> None:
         groups = dates.str.extract_groups(TWO_NUMBERS).struct.unnest().cast(pl.Int32)
         one, two = groups["1"].fill_null(groups["3"]), groups["2"].fill_null(groups["4"])
         self.day_first[header] += int((one.is_between(13, 31) & (two <= 12)).sum())

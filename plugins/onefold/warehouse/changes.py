@@ -119,9 +119,9 @@ def stage_changes(run: Run) -> Counts:
         left_source=left.name,
         right_source=right.name,
         version=plan.model_version,
-        death=_death(database, right),
-        left_values=_values(left),
-        right_values=_values(right),
+        death=death_columns(database, right),
+        left_values=values_of(left),
+        right_values=values_of(right),
         left_hashes=_line_hashes(database, left),
         right_hashes=_line_hashes(database, right),
         rescored=_rescored(run),
@@ -183,14 +183,14 @@ def _given(side: Side, header: str) -> sql.Composable:
     return sql.SQL("{}.{}").format(sql.Identifier(side.side[0]), column_of(header))
 
 
-def _values(side: Side) -> sql.Composable:
+def values_of(side: Side) -> sql.Composable:
     values = [sql.SQL("nullif({}, '')").format(_given(side, header)) for header in side.labelled.values()]
     return sql.SQL("jsonb_object({}, array[{}])").format(
         sql.Literal(list(side.labelled)), sql.SQL(", ").join(values)
     )
 
 
-def _death(database: Database, side: Side) -> sql.Composable:
+def death_columns(database: Database, side: Side) -> sql.Composable:
     """A partial or impossible date is null here, and stays as given among the record's values."""
     if not side.is_register:
         return sql.SQL("null::date as death_date, null::text as death_place_code, null::text as death_act")

@@ -1,7 +1,8 @@
 """A side's files as one table of lines, in the columns that dbt expects."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from psycopg2 import sql
 
@@ -25,7 +26,9 @@ def create_lines_view(database: Database, side: Side, files: Sequence[StoredFile
             "select line_key, id_hash, {hash} as line_hash, {rank} as file_rank, {columns} from {table}",
             hash=_line_hash(side, file),
             rank=rank,
-            columns=sql.SQL(", ").join([*given, *marks, *_field_columns(side, file)]),
+            columns=sql.SQL(", ").join(
+                [*given, *marks, *field_columns(side, partial(is_month_first, side, file))]
+            ),
             table=table_of(database, file.file_id),
         )
         for rank, file in enumerate(files)
@@ -49,17 +52,17 @@ def hashes_in(database: Database, side: Side, files: Sequence[StoredFile]) -> sq
 
 def _line_hash(side: Side, file: StoredFile) -> sql.Composable:
     """The same text is another record in a file that puts the month first."""
-    flags = sum(2**at for at, given in enumerate(side.inputs, 1) if _is_month_first(side, file, [given]))
+    flags = sum(2**at for at, given in enumerate(side.inputs, 1) if is_month_first(side, file, [given]))
     return sql.SQL("text_hash # {}").format(sql.Literal(flags % 2**31)) if flags else sql.SQL("text_hash")
 
 
-def _is_month_first(side: Side, file: StoredFile, inputs: Sequence[Input]) -> bool:
+def is_month_first(side: Side, file: StoredFile, inputs: Sequence[Input]) -> bool:
     if side.source.date_order:
         return side.source.date_order == "month_first"
     return any(file.profile.puts_month_first(given.header) for given in inputs)
 
 
-def _field_columns(side: Side, file: StoredFile) -> Iterator[sql.Composable]:
+def field_columns(side: Side, month_first: Callable[[Sequence[Input]], bool]) -> Iterator[sql.Composable]:
     for reading, field in {given.reading: given.field for given in side.inputs}.items():
         inputs = [given for given in side.inputs if given.reading == reading]
         for part in parts_of(field):
@@ -68,7 +71,7 @@ def _field_columns(side: Side, file: StoredFile) -> Iterator[sql.Composable]:
             if len(values) > 1:
                 value = sql.SQL("trim({})").format(sql.SQL(" || ' ' || ").join(values))
             if part == "order":
-                order = "mdy" if _is_month_first(side, file, inputs) else "dmy"
+                order = "mdy" if month_first(inputs) else "dmy"
                 value = sql.SQL('{}::text collate "C"').format(sql.Literal(order))
             yield _named(value, f"{reading}__{part}")
 

@@ -1,6 +1,6 @@
 """Fetch pairs from the work tables in the shape that the field types compare."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 from psycopg2 import sql
@@ -14,11 +14,20 @@ from onefold_ml.decide import seen_after_death
 from onefold_ml.fields import Field, FieldPairs, compare
 from onefold_ml.frequencies import Frequencies
 
+Values = Mapping[tuple[str, str], pl.DataFrame]  # normalised values, by side and type
+
 
 class PairReader:
     def __init__(self, database: Database, config: Config, sampled: Sequence[float]) -> None:
         self.database, self.fields, self.sides = database, fields_of(config).values(), sides_of(config)
-        self.counts, self.sampled = database.frame("select * from {work}.value_frequencies"), sampled
+        counts, self.sampled = database.frame("select * from {work}.value_frequencies"), sampled
+        self.frequencies = {
+            field.slot: {
+                count.name: Frequencies(counts.filter(slot=field.slot, name=count.name), *sampled)
+                for count in field.type.counts
+            }
+            for field in self.fields
+        }
 
     def part(self, table: sql.Composable, part: int = 0, parts: int = 1) -> pl.DataFrame:
         """A part holds all the pairs of its left records, in an order that does not depend on the table's."""
@@ -27,11 +36,12 @@ class PairReader:
             table=table, parts=parts, part=part,
         ).sort("left_record", "right_record")  # fmt: skip
 
-    def findings(self, pairs: pl.DataFrame) -> Findings:
+    def findings(self, pairs: pl.DataFrame, values: Values | None = None) -> Findings:
+        """The pairs' value ids are those of the work tables, or else of `values`."""
         batch: list[FieldPairs] = []
         for field in self.fields:
-            lefts, rights = self._values(field, pairs)
-            batch.append(FieldPairs(field, lefts, rights, self._frequencies(field), batch))
+            lefts, rights = self._values(field, pairs, values)
+            batch.append(FieldPairs(field, lefts, rights, self.frequencies[field.slot], batch))
         return compare(batch)
 
     def are_judged(self, pairs: pl.DataFrame) -> pl.Series:
@@ -41,37 +51,38 @@ class PairReader:
         marked = pairs.join(judged, on=["left_record", "right_record"], how="left", maintain_order="left")
         return marked["is_judged"].is_not_null()
 
-    def contradictions(self, pairs: pl.DataFrame) -> dict[str, Flags]:
+    def contradictions(self, pairs: pl.DataFrame, values: Values | None = None) -> dict[str, Flags]:
         if not self.sides[0].readings(LAST_SEEN):
             return {}
-        (seen,), (died,) = self._values(LAST_SEEN, pairs)
+        (seen,), (died,) = self._values(LAST_SEEN, pairs, values)
         return {"last seen after the death": seen_after_death(seen, died)}
 
-    def _values(self, field: Field, pairs: pl.DataFrame) -> list[list[pl.DataFrame]]:
+    def _values(self, field: Field, pairs: pl.DataFrame, values: Values | None) -> list[list[pl.DataFrame]]:
         """For each side and reading, the normalised value in each pair."""
-        ids = [[pairs[f"{side.side}_{reading}"] for reading in side.readings(field)] for side in self.sides]
-        table = self.database.compose("{work}.{table}", table=sql.Identifier(f"{field.type.name}_values"))
-        columns = self.database.frame("select * from {table} limit 0", table=table).columns
-        wanted = pl.concat([*ids[0], *ids[1]]).drop_nulls().unique()
-        values = self.database.frame(
-            "select {columns} from {table} where value_id in (select unnest({ids}::integer[]))",
-            columns=sql.SQL(", ").join(
-                sql.Identifier(c) for c in columns if not c.startswith(("given_", "batch"))
-            ),
-            table=table,
-            ids="{" + wanted.cast(pl.String).str.join(",").item() + "}",
-        )
-        return [
-            [
-                one.to_frame("value_id").join(values, on="value_id", how="left", maintain_order="left")
-                for one in side
-            ]
-            for side in ids
-        ]
-
-    def _frequencies(self, field: Field) -> dict[str, Frequencies]:
-        counted = self.counts.filter(slot=field.slot)
-        return {
-            count.name: Frequencies(counted.filter(name=count.name), *self.sampled)
-            for count in field.type.counts
+        ids = {
+            side.side: [pairs[f"{side.side}_{one}"] for one in side.readings(field)] for side in self.sides
         }
+        if values is None:
+            stored = self._stored(field.type.name, pl.concat([*ids["left"], *ids["right"]]))
+            values = {(side, field.type.name): stored for side in ids}
+        return [[_rows(values[side, field.type.name], one) for one in ids[side]] for side in ids]
+
+    def _stored(self, type_name: str, ids: pl.Series) -> pl.DataFrame:
+        return self.database.frame(
+            "select {columns} from {work}.{table} where value_id in (select unnest({ids}::integer[]))",
+            columns=sql.SQL(", ").join(map(sql.Identifier, value_columns(self.database, type_name))),
+            table=sql.Identifier(f"{type_name}_values"),
+            ids="{" + ids.drop_nulls().unique().cast(pl.String).str.join(",").item() + "}",
+        )
+
+
+def value_columns(database: Database, type_name: str) -> pl.Schema:
+    """Those of a type's model that are compared."""
+    model = database.frame(
+        "select * from {work}.{table} limit 0", table=sql.Identifier(f"{type_name}_values")
+    )
+    return model.drop("^given_.*$", "batch").schema
+
+
+def _rows(values: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
+    return ids.to_frame("value_id").join(values, on="value_id", how="left", maintain_order="left")

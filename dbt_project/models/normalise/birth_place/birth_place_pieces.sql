@@ -8,7 +8,7 @@ given as (
     {{ distinct_values('birth_place', ['town', 'code', 'postcode', 'department', 'country']) }}
 ),
 
-area_names as (
+area_names as not materialized (
     select * from {{ ref('area_names') }}
 ),
 

@@ -11,6 +11,7 @@ sole_postcodes as (
         postcode,
         min(place) as place
     from {{ source('store', 'postcodes') }}
+    where postcode in (select pieces.postcode from pieces)
     group by postcode
     having count(*) = 1
 ),

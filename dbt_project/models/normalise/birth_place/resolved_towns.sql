@@ -1,6 +1,6 @@
 with
 
-gazetteer as (
+gazetteer as not materialized (
     select
         gazetteer.*,
         coalesce(places.population, 1) as population

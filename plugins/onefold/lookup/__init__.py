@@ -1,0 +1,7 @@
+"""Look for identities among the right source's records, and score or explain any pair, as a run would."""
+
+from onefold.lookup.answers import flattened
+from onefold.lookup.searcher import Searcher
+from onefold.lookup.stored import score_ids
+
+__all__ = ["Searcher", "flattened", "score_ids"]

@@ -1,0 +1,94 @@
+"""The identities to look for: a row each, under the labels of the left source's values."""
+
+import csv
+import io
+from collections.abc import Iterator
+from typing import TextIO
+
+import polars as pl
+
+from onefold.config.layout import Side
+from onefold.errors import OnefoldError, not_one_of
+from onefold.readers import delimited
+from onefold.readers.source import LONGEST_VALUE
+
+MOST_IDENTITIES = 100_000
+MOST_CHARACTERS = 100_000_000  # of a file, with the columns that are not read
+ID = "id"
+TOO_MANY = (
+    f"A search takes at most {MOST_IDENTITIES:,} identities. Split them, or link them with `onefold run`."
+)
+
+
+def labels_of(side: Side) -> list[str]:
+    return [given.label for given in side.inputs]
+
+
+def names_of(side: Side) -> dict[str, str]:
+    """The label behind each name for a value. A field's own name stands for its default part."""
+    by_default = sorted(side.inputs, key=lambda given: list(given.field.type.parts).index(given.part))
+    names = {label: label for label in labels_of(side)}
+    for given in by_default:
+        names.setdefault(given.field_name, given.label)
+    return names
+
+
+def cleaned(side: Side, identities: pl.DataFrame) -> list[dict[str, str]]:
+    """As the load would store them, less the blanks. A column `id` is the caller's own, and is left out."""
+    labels = labels_of(side)
+    if identities.height > MOST_IDENTITIES:
+        raise OnefoldError(TOO_MANY)
+    for column in identities.columns:
+        if column not in (*labels, ID):
+            raise OnefoldError(f"search: {not_one_of('field', column, labels)}")
+    rows = [
+        {name: value.replace("\0", "").strip() for name, value in row.items() if value and name in labels}
+        for row in identities.to_dicts()
+    ]
+    for number, row in enumerate(rows, 1):
+        if any(len(value) > LONGEST_VALUE for value in row.values()):
+            raise OnefoldError(f"Identity {number} has a value of more than {LONGEST_VALUE:,} characters.")
+    return rows
+
+
+def read(side: Side, text: TextIO) -> pl.DataFrame:
+    """A column for each value that the header names, after `id` if the file has one."""
+    whole = io.StringIO(text.read(MOST_CHARACTERS).removeprefix("\ufeff"), newline=None)
+    if text.read(1):
+        raise OnefoldError(f"A file to search has at most {MOST_CHARACTERS:,} characters. Split it.")
+    try:
+        headers = max(_readings(side, whole), key=lambda found: len(found.keys() - {ID}), default={})
+        if not headers.keys() - {ID}:
+            raise OnefoldError(
+                f"no header names a field. Head the columns as in the files of {side.name}, "
+                f"or with some of: {', '.join(labels_of(side))}."
+            )
+        whole.seek(0)
+        parts, count = [], 0
+        for batch in delimited.read(whole, list(dict.fromkeys(headers.values()))):
+            if faults := [f"line {line}: {reason}" for line, reason, _ in batch.rejects.rows()]:
+                more = f"; and {len(faults) - 5:,} more" if len(faults) > 5 else ""
+                raise OnefoldError(f"{'; '.join(faults[:5])}{more}. Correct or remove those lines.")
+            if (count := count + batch.rows.height) > MOST_IDENTITIES:
+                raise OnefoldError(TOO_MANY)
+            parts.append(pl.DataFrame({label: batch.rows[header] for label, header in headers.items()}))
+    except OnefoldError as error:
+        raise OnefoldError(f"Nothing was searched: {error}") from None
+    return pl.concat(parts)
+
+
+def _readings(side: Side, text: TextIO) -> Iterator[dict[str, str]]:
+    """The header of each label, for each line that may be the header, and each way to read it."""
+    ids = [(name, ID) for name in (side.source.id, ID) if name]
+    own, ours = [(given.header, given.label) for given in side.inputs], list(names_of(side).items())
+    for _, line in delimited.opening_rows(text):
+        for mark in delimited.DELIMITERS:
+            cells = {delimited.folded(cell) for cell in next(csv.reader(io.StringIO(line), delimiter=mark))}
+            for first, then in ((own, ours), (ours, own)):
+                found: dict[str, str] = {}
+                for names in (ids, first, then):
+                    free = cells - set(map(delimited.folded, found.values()))
+                    for name, label in names:
+                        if delimited.folded(name) in free:
+                            found.setdefault(label, name)
+                yield found

@@ -1,0 +1,90 @@
+"""Score any pairs of current records, whether or not blocking proposes them. No index is needed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import polars as pl
+from psycopg2 import sql
+
+from onefold.config import Config
+from onefold.config.digest import reading_of
+from onefold.config.layout import Side, sides_of
+from onefold.lookup.records import records_query
+from onefold.lookup.settled import PATIENCE, settled
+from onefold.scoring import scored
+from onefold.warehouse import models
+from onefold.warehouse.database import Database
+from onefold.warehouse.identity import hash_of_id
+from onefold.warehouse.pairs import PairReader
+
+KEYS = ["left_record", "right_record"]
+
+
+def score_ids(database: Database, config: Config, pairs: list[tuple[str, str]]) -> pl.DataFrame:
+    """The columns of `scored`, with `left_id` and `right_id`. A pair with an unknown id is left out.
+
+    Each is scored among the candidates of its left record and the other pairs that are asked for, as a run
+    would score it once judged. Call it outside a transaction, which would hold up a run.
+    """
+    with published(database, config) as state:
+        asked = pl.DataFrame(pairs, dict.fromkeys(("left_id", "right_id"), pl.String), orient="row")
+        asked = asked.unique(maintain_order=True)
+        for side in sides_of(config):
+            id_column = f"{side.side}_id"
+            records = records_by_id(database, side, asked[id_column].to_list())
+            keys = pl.DataFrame(
+                [(record.record_id, record.record_key) for record in records],
+                {id_column: pl.String, f"{side.side}_record": pl.Int64},
+                orient="row",
+            )
+            asked = asked.join(keys, on=id_column, maintain_order="left")
+        rows = among_rivals(database, config, models.versions(database)[state.model_version], asked)
+    return rows.join(asked, on=KEYS, maintain_order="right")
+
+
+@contextmanager
+def published(database: Database, config: Config) -> Iterator[Any]:
+    """As `settled`, on a connection that is not set up for look-ups."""
+    before = database.value("show lock_timeout")
+    database.execute("set lock_timeout = {patience}", patience=PATIENCE)
+    try:
+        with settled(database, reading_of(config)) as state:
+            yield state
+    finally:
+        if not database.connection.closed:
+            database.execute("set lock_timeout = {before}", before=before)
+
+
+def id_hashes(database: Database, side: Side, ids: Sequence[str]) -> sql.Composable:
+    """As a literal, which Postgres can look through quickly as it scans."""
+    hashes = "select array(select {hash} from unnest({ids}::text[]) as id)::text"
+    return sql.Literal(database.value(hashes, hash=hash_of_id(side, sql.Identifier("id")), ids=list(ids)))
+
+
+def records_by_id(database: Database, side: Side, ids: Sequence[str]) -> list[Any]:
+    query, wanted = records_query(database, side, id_hashes(database, side, ids)), set(ids)
+    return [record for record in database.execute("{found}", found=query) if record.record_id in wanted]
+
+
+def among_rivals(
+    database: Database, config: Config, version: models.Version, asked: pl.DataFrame
+) -> pl.DataFrame:
+    """`scored` on some pairs of record keys, and on all the other candidates of their left records."""
+    pairs = asked.select(KEYS)
+    for side in sides_of(config):
+        readings = dict.fromkeys(given.reading for given in side.inputs)
+        columns = ", ".join(f"{reading} as {side.side}_{reading}" for reading in readings)
+        keys = database.frame(
+            f"select record_key as {side.side}_record, {columns} from {{work}}.{side.side}_keys"
+            " where record_key = any({keys}::bigint[])",
+            keys=asked[f"{side.side}_record"].to_list(),
+        )
+        pairs = pairs.join(keys, on=f"{side.side}_record")
+    rivals = database.frame(
+        "select * from {work}.candidate_pairs where left_record = any({keys}::bigint[])",
+        keys=asked["left_record"].to_list(),
+    )
+    pairs = pairs.vstack(rivals.select(pairs.columns)).unique(KEYS).sort(KEYS)
+    reader = PairReader(database, config, version.sampled)
+    return scored(config, version.model, pairs, reader.findings(pairs), reader.contradictions(pairs), True)

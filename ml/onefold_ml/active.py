@@ -19,9 +19,10 @@ def most_informative(agreement: pl.DataFrame, scores: Floats, answers: Floats, c
     levels = np.column_stack([np.ones(len(scores)), agreement.to_dummies().to_numpy()])
     odds, is_asked = logit(np.clip(scores, 1 - SUREST, SUREST)), ~np.isnan(answers)
     is_known = np.isin(answers, (0, 1))
-    chance = expit(odds + levels @ _correction(levels[is_known], odds[is_known], answers[is_known]))
-    doubt = chance * (1 - chance)
-    spread = levels @ np.linalg.inv(_precision(levels[is_asked], doubt[is_asked]))
+    odds = odds + levels @ _correction(levels[is_known], odds[is_known], answers[is_known])
+    spread = levels @ np.linalg.inv(_precision(levels[is_asked], _doubt(odds[is_asked])))
+    # A confident score is still doubtful where no answer has tested its way of agreeing.
+    doubt = _doubt(odds / np.sqrt(1 + np.pi / 8 * (spread * levels).sum(axis=1)))
     at_stake = (levels.T * doubt) @ levels
     chosen = []
     for _ in range(min(count, int((~is_asked).sum()))):
@@ -37,10 +38,14 @@ def most_informative(agreement: pl.DataFrame, scores: Floats, answers: Floats, c
 def _correction(levels: Floats, odds: Floats, answers: Floats) -> Floats:
     correction = np.zeros(levels.shape[1])
     for _ in range(NEWTON_STEPS):
-        chance = expit(odds + levels @ correction)
-        slope = levels.T @ (answers - chance) - correction / PRIOR_VARIANCE
-        correction += np.clip(np.linalg.solve(_precision(levels, chance * (1 - chance)), slope), -1, 1)
+        corrected = odds + levels @ correction
+        slope = levels.T @ (answers - expit(corrected)) - correction / PRIOR_VARIANCE
+        correction += np.clip(np.linalg.solve(_precision(levels, _doubt(corrected)), slope), -1, 1)
     return correction
+
+
+def _doubt(odds: Floats) -> Floats:
+    return expit(odds) * expit(-odds)
 
 
 def _precision(levels: Floats, doubt: Floats) -> Floats:

@@ -16,7 +16,7 @@ CANDIDATES = (Settings(leaf=1, share=0.7), Settings(leaf=4, share=0.7), Settings
 TREES, MOST_LEAVES, FOLDS = 150, 128, 5
 LEAST_ANSWERS, LEAST_OF_EACH = 30, 5
 SLIP = 0.05  # how often an answer may be wrong, so that a few slips cannot outweigh a confident model
-CONVINCING = 2.0  # standard errors
+STANDARD_ERRORS, LIKELIHOOD_RATIO = 2, 20
 
 
 @dataclass(frozen=True)
@@ -93,14 +93,19 @@ def is_better(is_same: Flags, scores: Floats, than: Floats) -> bool:
     """By more than chance, and with no more pairs on the wrong side of one half."""
     gain = losses(is_same, than) - losses(is_same, scores)
     ours, theirs = (np.sum((given >= 0.5) != is_same) for given in (scores, than))
-    return bool(gain.sum() > CONVINCING * gain.std() * np.sqrt(len(gain)) and ours <= theirs)
+    return bool(_convincing(gain)[-1] and ours <= theirs)
+
+
+def _convincing(gain: Floats) -> Flags:
+    """For the gains up to each one. The ratio guards against many tiny gains that one loss would undo."""
+    errors = STANDARD_ERRORS * np.sqrt(np.cumsum(gain**2))
+    return np.asarray(np.cumsum(gain) > np.maximum(errors, np.log(LIKELIHOOD_RATIO)))
 
 
 def _reach(scores: Floats, gain: Floats, start: float) -> float:
     """The score above `start` up to which the forest gains most, if it gains by more than chance."""
     beyond = np.flatnonzero(scores > start)[np.argsort(scores[scores > start])]
-    total = np.cumsum(gain[beyond])
-    supported = np.where(total > CONVINCING * np.sqrt(np.cumsum(gain[beyond] ** 2)), total, 0)
+    supported = np.cumsum(gain[beyond]) * _convincing(gain[beyond])
     return float(scores[beyond[supported.argmax()]]) if supported.any() else start
 
 

@@ -196,7 +196,7 @@ def up(
         list[Path] | None, typer.Argument(metavar="[CONFIG]...", help="By default, those of the last time.")
     ] = None,
 ) -> None:
-    """Start Postgres, Airflow and MLflow on this machine, with a DAG for each configuration."""
+    """Start Postgres, Airflow, MLflow and the review app, with a DAG for each configuration."""
     from onefold.commands.services import up
 
     up(configs or [])
@@ -216,6 +216,34 @@ def status() -> None:
     from onefold.commands.services import status
 
     raise typer.Exit(0 if status() else 1)
+
+
+users = typer.Typer(help="Accounts for Airflow and the review app of `up`.", no_args_is_help=True)
+app.add_typer(users, name="users")
+
+
+@users.command("add")
+def add_user(name: str, role: Annotated[str, typer.Option(help="reviewer or viewer.")] = "reviewer") -> None:
+    """Make an account, and print its password."""
+    from onefold.commands.users import add_user
+
+    add_user(name, role)
+
+
+@users.command("remove")
+def remove_user(name: str) -> None:
+    """End an account and its sessions. Its verdicts are kept."""
+    from onefold.commands.users import remove_user
+
+    remove_user(name)
+
+
+@users.command("list")
+def list_users() -> None:
+    """Show the accounts that were added, with their roles."""
+    from onefold.commands.users import list_users
+
+    list_users()
 
 
 @app.command(hidden=True)

@@ -10,6 +10,7 @@ from onefold.services.relay import relay
 from onefold.services.settings import Settings
 
 AIRFLOW_OPTIONS = {"api-server": [], "scheduler": ["--skip-serve-logs"], "dag-processor": []}
+AUTH_MANAGER = {"AIRFLOW__CORE__AUTH_MANAGER": "onefold.services.auth_manager.AuthManager"}
 NAMES = ("prepare", "postgres", "mlflow", *AIRFLOW_OPTIONS)
 
 
@@ -32,7 +33,8 @@ def serve(name: str, *, check: bool) -> None:
     elif name == "mlflow":
         _become(*mlflow.command(settings))
     else:
-        _become(["airflow", name, *AIRFLOW_OPTIONS[name]], airflow.service_environment(settings))
+        own = AUTH_MANAGER if name == "api-server" else {}  # the others would import it for nothing
+        _become(["airflow", name, *AIRFLOW_OPTIONS[name]], own | airflow.service_environment(settings))
 
 
 def _become(command: list[str], environment: dict[str, str]) -> None:

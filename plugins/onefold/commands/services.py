@@ -20,6 +20,7 @@ from onefold.services.settings import ADMIN, LOOPBACK, folder
 from onefold.warehouse.analysts import ANALYST
 from onefold.warehouse.database import connect
 from onefold.warehouse.server import private_server
+from onefold.web import PREFIX
 
 PATIENCE = 300  # seconds for the services to answer
 
@@ -146,6 +147,7 @@ def _print_access(plan: Plan, dags: dict[str, bool]) -> None:
     )
     lines = [
         f"Airflow  {settings.airflow_url}  user {ADMIN}  password {settings.airflow_password}",
+        f"Review   {settings.airflow_url}{PREFIX}/  with that login, or one from `onefold users add NAME`",
         f"MLflow   {mlflow if 'mlflow' in plan.services else 'your own, at MLFLOW_TRACKING_URI'}",
         f"Results  {'in your own Postgres' if 'ONEFOLD_DATABASE_URL' in plan.own_servers else results}",
         "",

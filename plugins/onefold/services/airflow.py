@@ -13,7 +13,8 @@ from sqlalchemy import URL
 
 from onefold.errors import OnefoldError
 from onefold.machine import bundled, home
-from onefold.services.settings import ADMIN, Settings, folder, write_private
+from onefold.services.accounts import passwords_file
+from onefold.services.settings import ADMIN, Settings, folder
 
 DATABASE = "airflow"  # and the role that owns it
 
@@ -44,7 +45,7 @@ def service_environment(settings: Settings) -> dict[str, str]:
         "DATABASE__SQL_ALCHEMY_CONN": _database_url(settings),
         "CORE__FERNET_KEY": base64.urlsafe_b64encode(settings.key("fernet")[:32]).decode(),
         "CORE__SIMPLE_AUTH_MANAGER_USERS": f"{ADMIN}:admin",
-        "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": _passwords_file(),
+        "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": passwords_file(),
         "CORE__EXECUTION_API_SERVER_URL": f"{settings.airflow_url}/execution/",
         "CORE__HOSTNAME_CALLABLE": "socket.gethostname",  # the default asks the DNS
         "CORE__PARALLELISM": 4,  # each slot is a process, and a stage uses every core anyway
@@ -72,10 +73,6 @@ def service_environment(settings: Settings) -> dict[str, str]:
     )
 
 
-def write_login(settings: Settings) -> None:
-    write_private(_passwords_file(), json.dumps({ADMIN: settings.airflow_password}))
-
-
 def database_password(settings: Settings) -> str:
     return settings.key("database").hex()
 
@@ -100,10 +97,6 @@ def _basics(airflow_home: Path) -> dict[str, str]:
         "AIRFLOW__CORE__LOAD_EXAMPLES": "false",
         "ONEFOLD_HOME": str(home()),
     }
-
-
-def _passwords_file() -> Path:
-    return folder("airflow") / "passwords.json"
 
 
 def _database_url(settings: Settings) -> str:

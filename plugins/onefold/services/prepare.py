@@ -6,7 +6,7 @@ import psycopg2
 from psycopg2 import sql
 
 from onefold.errors import OnefoldError
-from onefold.services import airflow
+from onefold.services import accounts, airflow
 from onefold.services.settings import Settings
 from onefold.warehouse.analysts import ANALYST, admit_analysts
 from onefold.warehouse.database import Database
@@ -19,7 +19,7 @@ def prepare(settings: Settings, environment: dict[str, str]) -> None:
         _prepare_server(settings)
     except psycopg2.Error as error:
         raise OnefoldError(f"Cannot prepare Postgres: {str(error).splitlines()[0]}") from None
-    airflow.write_login(settings)
+    accounts.set_admin_password(settings.airflow_password)
     airflow.airflow(environment, "db", "migrate")
 
 

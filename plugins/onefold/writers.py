@@ -22,7 +22,7 @@ def write_xlsx(rows: pl.LazyFrame, path: Path) -> None:
     with xlsxwriter.Workbook(path, options | {"constant_memory": True, "tmpdir": path.parent}) as workbook:
         sheet, number = workbook.add_worksheet(), 0
         # write() would take {=...} for a formula, whatever the options say.
-        sheet.addwrite_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         sheet.set_column(0, len(rows.collect_schema()), 16)
         sheet.freeze_panes(1, 0)
         sheet.write_row(0, 0, rows.collect_schema().names(), workbook.add_format({"bold": True}))

@@ -1,7 +1,7 @@
 """Connections that are set up for searching, and shared by threads."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from threading import BoundedSemaphore
 from typing import Any
@@ -49,8 +49,8 @@ class Session:
 
 
 class Pool:
-    def __init__(self, name: str) -> None:
-        self.name, self.turns = name, BoundedSemaphore(CONNECTIONS)
+    def __init__(self, name: str, settings: Mapping[str, object] = SEARCHING) -> None:
+        self.name, self.settings, self.turns = name, settings, BoundedSemaphore(CONNECTIONS)
         self.idle: list[tuple[ExitStack, Session]] = []
 
     @contextmanager
@@ -61,7 +61,7 @@ class Pool:
                 held, session = self.idle.pop()
             except IndexError:
                 held = ExitStack()
-                session = Session(held.enter_context(connect(self.name, SEARCHING)))
+                session = Session(held.enter_context(connect(self.name, self.settings)))
             with held:
                 yield session
                 self.idle.append((held.pop_all(), session))

@@ -42,7 +42,6 @@ def members(path: Path) -> list[str]:
 
 @contextmanager
 def open_text(path: Path, member: str = "", encoding: str | None = None) -> Iterator[TextIO]:
-    """Every line ending is read as \\n, and a byte that cannot be decoded as one replacement character."""
     with readable(path), ExitStack() as stack:
         if member:
             try:
@@ -53,9 +52,11 @@ def open_text(path: Path, member: str = "", encoding: str | None = None) -> Iter
                 ) from None
         else:
             stream = cast(IO[bytes], gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb"))  # noqa: SIM115
-        stack.enter_context(stream)
-        encoding = (
-            encoding or chardet.detect(stream.read(SAMPLE_BYTES), include_encodings=ENCODINGS)["encoding"]
-        )
-        stream.seek(0)
-        yield io.TextIOWrapper(stream, encoding or "utf-8", errors="replace")
+        yield decoded(stack.enter_context(stream), encoding)
+
+
+def decoded(stream: IO[bytes], encoding: str | None = None) -> TextIO:
+    """Every line ending is read as \\n, and a byte that cannot be decoded as one replacement character."""
+    encoding = encoding or chardet.detect(stream.read(SAMPLE_BYTES), include_encodings=ENCODINGS)["encoding"]
+    stream.seek(0)
+    return io.TextIOWrapper(stream, encoding or "utf-8", errors="replace")

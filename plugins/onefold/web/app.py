@@ -9,8 +9,8 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from onefold.errors import OnefoldError, TransientError
-from onefold.web import review
+from onefold.errors import BusyError, OnefoldError, TransientError
+from onefold.web import api, review, search
 from onefold.web.access import readable
 from onefold.web.guard import LARGEST_BODY, Guard
 from onefold.web.plugin import ROOT
@@ -19,7 +19,8 @@ from onefold.web.rendering import refusal
 app = FastAPI(title="onefold", version="1", openapi_url="/api/openapi.json", docs_url=None, redoc_url=None)
 app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LARGEST_BODY)  # for a body of unstated length
 app.add_middleware(Guard)
-app.include_router(review.router)
+for router in (review.router, search.router, api.router):
+    app.include_router(router)
 app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
 
 
@@ -37,7 +38,7 @@ def _refused(request: Request, error: HTTPException) -> Response:
 
 @app.exception_handler(OnefoldError)
 def _failed(request: Request, error: OnefoldError) -> Response:
-    return refusal(request, 503 if isinstance(error, TransientError) else 400, str(error))
+    return refusal(request, 503 if isinstance(error, BusyError | TransientError) else 400, str(error))
 
 
 @app.exception_handler(RequestValidationError)

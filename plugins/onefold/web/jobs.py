@@ -1,52 +1,46 @@
 """Each configuration, with what is kept for it from one request to the next."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from threading import Lock, Semaphore
-
-import psycopg2
+from threading import Lock
 
 from onefold.config import Config
+from onefold.errors import TransientError
+from onefold.lookup import Searcher
+from onefold.lookup.session import Pool
 from onefold.orchestration.catalogue import configured_paths, read_all
 from onefold.review.queue import Queue
-from onefold.warehouse.database import Database, connect, require_results
-
-CONNECTIONS = 4  # for each configuration, at most
+from onefold.warehouse.database import Database, require_results
+from onefold.warehouse.models import versions
+from onefold_ml.model import SAME
 
 
 class Job:
     def __init__(self, config: Config) -> None:
-        self.config, self.queue = config, Queue()
-        self._idle: list[tuple[Database, ExitStack]] = []
-        self._turns = Semaphore(CONNECTIONS)
+        self.config, self.queue, self.searcher = config, Queue(), Searcher(config)
+        self._pool, self._prior_odds = Pool(config.name, {}), dict[int, float]()
 
     @contextmanager
     def database(self) -> Iterator[Database]:
-        """Connecting takes longer than a request, so the connection is kept unless the block fails."""
-        with self._turns:
-            database, closer = self._connection()
-            with closer:
-                require_results(database)
-                yield database
-                self._idle.append((database, closer.pop_all()))
+        """Connecting takes longer than a request, so connections are kept."""
+        try:
+            with self._pool.session() as session:
+                require_results(session.database)
+        except TransientError:  # they may date from before a restart of Postgres
+            self._pool.close()
+        with self._pool.session() as session:
+            yield session.database
+
+    def prior_odds(self, database: Database, version: int) -> float:
+        """Kept, since a model with a forest is slow to read."""
+        if version not in self._prior_odds:
+            self._prior_odds[version] = versions(database)[version].model.prior_odds[SAME]
+        return self._prior_odds[version]
 
     def close(self) -> None:
-        with suppress(IndexError):
-            while True:
-                self._idle.pop()[1].close()
-
-    def _connection(self) -> tuple[Database, ExitStack]:
-        with suppress(IndexError):
-            database, closer = self._idle.pop()
-            try:
-                database.execute("select")
-                return database, closer
-            except psycopg2.Error:  # Postgres has restarted, so the others are dead too
-                closer.close()
-                self.close()
-        closer = ExitStack()
-        return closer.enter_context(connect(self.config.name, {})), closer
+        self.searcher.close()
+        self._pool.close()
 
 
 class Jobs:

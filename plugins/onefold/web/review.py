@@ -8,14 +8,12 @@ from pydantic import BaseModel, Field
 from onefold.review.pools import Purpose, Wanted, pool
 from onefold.review.queue import progress
 from onefold.review.sides import side_by_side
-from onefold.warehouse import verdicts
+from onefold.warehouse import questions, verdicts
 from onefold.warehouse.database import Database
-from onefold.warehouse.models import versions
 from onefold.web.access import Labelling, Looking, Visit, readable
 from onefold.web.rendering import render
 from onefold.web.waterfall import waterfall
 from onefold_ml.bands import BANDS
-from onefold_ml.model import SAME
 
 LONGEST_FILTER, RIVALS_SHOWN = 200, 5
 
@@ -33,6 +31,7 @@ class Filters(BaseModel):
     band: Annotated[int, Field(ge=0, lt=len(BANDS))] | None = None
     text: str = Field("", max_length=LONGEST_FILTER)
     position: int = 0  # for someone who only looks
+    shown: tuple[Id, Id] | None = None  # the pair that the page is leaving
 
     @property
     def wanted(self) -> Wanted:
@@ -40,8 +39,7 @@ class Filters(BaseModel):
 
 
 class Answer(Filters):
-    left_id: Id
-    right_id: Id
+    shown: tuple[Id, Id]
     verdict: Literal["same", "different", "unsure"]
 
 
@@ -59,22 +57,26 @@ def progress_by_band(visit: Looking) -> Response:
 @router.post("/next")
 def next_pair(visit: Looking, filters: Filters) -> Response:
     with visit.job.database() as database:
-        return (_ask if visit.may_label else _browse)(visit, database, filters)
+        if not visit.may_label:
+            return _browse(visit, database, filters)
+        questions.release(database, visit.who, [filters.shown] if filters.shown else [])
+        return _ask(visit, database, filters)
 
 
 @router.post("/answer")
 def answer(visit: Labelling, given: Answer) -> Response:
-    verdict = [verdicts.Verdict(given.left_id, given.right_id, given.verdict)]
+    verdict = [verdicts.Verdict(*given.shown, given.verdict)]
     with visit.job.database() as database:
         if verdicts.not_stored(database, verdict):
             return _ask(visit, database, given, "Not recorded: that pair has left the results.")
         verdicts.record(database, verdict, visit.who)
-        return _ask(visit, database, given, f"Recorded for {given.left_id}: {given.verdict}.")
+        return _ask(visit, database, given, f"Recorded for {given.shown[0]}: {given.verdict}.")
 
 
 @router.post("/undo")
 def undo(visit: Labelling, filters: Filters) -> Response:
     with visit.job.database() as database:
+        questions.release(database, visit.who, [filters.shown] if filters.shown else [])
         if pair := verdicts.undo(database, visit.who):
             return _show(visit, database, pair, f"Your verdict for {pair.left_id} is taken back.")
         return _ask(visit, database, filters, "There is no earlier pair to go back to.")
@@ -110,7 +112,7 @@ def _show(visit: Visit, database: Database, pair: Any, notice: str) -> Response:
         row for row in database.execute(CANDIDATES, left_id=pair.left_id) if row.right_id != pair.right_id
     ]
     weights = {name: pair.weights[name] for name in [*config.fields, *pair.weights] if name in pair.weights}
-    prior_odds = versions(database)[pair.model_version].model.prior_odds[SAME]
+    prior_odds = visit.job.prior_odds(database, pair.model_version)
     return render(
         "pair",
         pair=pair,

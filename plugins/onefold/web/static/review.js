@@ -8,7 +8,7 @@ const { purpose, band, text } = form.elements;
 let [position, waiting, turn, counting] = [0, 0, Promise.resolve(), undefined];
 
 // One request at a time, in the order asked.
-function send(action, more) {
+function send(action, verdict) {
   waiting += 1;
   pair.ariaBusy = "true";
   clearTimeout(counting);
@@ -16,7 +16,8 @@ function send(action, more) {
   const filters = { purpose: purpose.value, band: band.value || null, text: text.value };
   sessionStorage.setItem(here, JSON.stringify(filters));
   turn = turn.then(async () => {
-    const response = await request(`${here}/${action}`, JSON.stringify({ ...filters, position, ...more }));
+    const shown = JSON.parse($("[data-ids]")?.dataset.ids ?? null);
+    const response = await request(`${here}/${action}`, JSON.stringify({ ...filters, position, shown, verdict }));
     const html = await response?.text().catch(() => complain("The answer was cut short. Reload the page."));
     if (html) show(html);
     setTimeout(() => (pair.ariaBusy = String(--waiting > 0)), GLANCE);
@@ -38,11 +39,9 @@ async function count() {
 }
 
 function press({ verdict, step }) {
-  const ids = $("[data-ids]")?.dataset.ids;
-  if (waiting || (verdict && !ids)) return;
+  if (waiting || (verdict && !$("[data-ids]"))) return;
   position += Number(step ?? 0);
-  if (verdict) send("answer", { ...JSON.parse(ids), verdict });
-  else send(step ? "next" : "undo");
+  send(verdict ? "answer" : step ? "next" : "undo", verdict);
 }
 
 const buttons = [...document.querySelectorAll("[data-key]")];

@@ -1,13 +1,16 @@
 -- What candidate_pairs would propose for the keys in `sought`, found by index.
-select distinct
-    {{ pair_columns() }},
-    r.id_hash as right_hash
+select pairs.*
 from sought as l
 cross join lateral (
     {% for rule in var('signatures') %}
-        select r.*
+        select
+            {{ pair_columns() }},
+            r.id_hash as right_hash
         from {{ ref('right_keys') }} as r
-        where {{ shares_signature(rule) }} and not {{ is_common(rule, loop.index) }} and {{ is_hopeful(rule) }}
-        {{ 'union all' if not loop.last }}
+        where
+            {{ shares_signature(rule) }}
+            and not {{ is_common(rule, loop.index) }}
+            and {{ is_hopeful(rule) }}
+        {{ 'union' if not loop.last }}
     {% endfor %}
-) as r
+) as pairs

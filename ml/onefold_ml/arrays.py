@@ -14,6 +14,7 @@ Flags = NDArray[np.bool_]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 FAR = 3  # edits; nothing is learnt from counting further
+WORTH_THREADS = 2_000  # rows
 
 
 def logit(chance: Floats) -> Floats:
@@ -26,7 +27,26 @@ def expit(log_odds: Floats) -> Floats:
 
 def holds(condition: pl.Series) -> Flags:
     """A blank never agrees with anything, another blank included."""
-    return condition.fill_null(False).to_numpy()
+    if condition.has_nulls():  # a cast starts no query, which would cost more than a few rows do
+        return np.asarray(condition.cast(pl.UInt8).to_numpy() == 1)
+    return condition.to_numpy()
+
+
+def known(values: pl.Series) -> Flags:
+    if values.null_count() in (0, len(values)):
+        return np.full(len(values), not values.has_nulls())
+    return values.is_not_null().to_numpy()
+
+
+def or_zero(values: pl.Series) -> Floats:
+    numbers = values.to_numpy().astype(float)
+    return np.where(np.isnan(numbers), 0, numbers) if values.has_nulls() else numbers
+
+
+def positions(ordered: Integers, wanted: Integers) -> Integers:
+    """Where each wanted value is among the ordered ones, or else -1."""
+    at = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
+    return np.where(ordered[at] == wanted, at, -1) if len(ordered) else at
 
 
 def spread(values: NDArray[Scalar], rows: Flags) -> NDArray[Scalar]:
@@ -41,7 +61,7 @@ def glued(text: pl.Series) -> pl.Series:
 
 
 def shorter_length(left: pl.Series, right: pl.Series) -> Integers:
-    lengths = [text.str.len_chars().fill_null(0).to_numpy() for text in (left, right)]
+    lengths = [or_zero(text.str.len_chars()) for text in (left, right)]
     return np.asarray(np.minimum(*lengths), np.int32)
 
 
@@ -55,6 +75,8 @@ def one_begins_other(left: pl.Series, right: pl.Series) -> Flags:
 
 def share_a_word(left: pl.Series, right: pl.Series) -> Flags:
     several = holds(left.str.contains(" ") | right.str.contains(" "))
+    if not several.any():
+        return holds(left == right)
     one, other = (text.filter(several).str.split(" ") for text in (left, right))
     return holds(left == right) | spread(holds(one.list.set_intersection(other).list.len() > 0), several)
 
@@ -63,11 +85,12 @@ def edits(left: pl.Series, right: pl.Series) -> Integers:
     """Insertions, deletions, substitutions and transpositions, up to FAR. A blank is FAR from anything."""
     distance = np.where(holds(left == right), 0, FAR)
     unequal = holds(left != right)
-    distance[unequal] = cpdist(
-        left.filter(unequal).to_list(),
-        right.filter(unequal).to_list(),
-        scorer=OSA.distance,
-        score_cutoff=FAR - 1,
-        workers=-1,
-    )
+    if count := unequal.sum():
+        distance[unequal] = cpdist(
+            left.filter(unequal).to_list(),
+            right.filter(unequal).to_list(),
+            scorer=OSA.distance,
+            score_cutoff=FAR - 1,
+            workers=-1 if count > WORTH_THREADS else 1,
+        )
     return distance

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from onefold_ml.arrays import Floats
+from onefold_ml.arrays import WORTH_THREADS, Floats
 from onefold_ml.comparison import Evidence, Findings
 from onefold_ml.frequencies import Frequencies
 
@@ -91,7 +91,8 @@ class FieldPairs:
 
 def compare(batch: Sequence[FieldPairs]) -> Findings:
     with ThreadPoolExecutor() as pool:  # the array libraries let go of the interpreter's lock
-        found = pool.map(lambda pairs: list(pairs.field.type.compare(pairs)), batch)
+        each = pool.map if batch[0].left.height > WORTH_THREADS else map
+        found = each(lambda pairs: list(pairs.field.type.compare(pairs)), batch)
     return {
         (pairs.field.slot, evidence.comparison.aspect): evidence
         for pairs, evidences in zip(batch, found, strict=True)

@@ -1,11 +1,12 @@
 """How common a value is: counted in the data, and drawn towards a prior where the data is small."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from onefold_ml.arrays import Floats
+from onefold_ml.arrays import Floats, Integers, known, or_zero, positions
 
 # How many sightings in a narrower population it takes to outweigh the wider one.
 LEFT_SIDE_SIGHTINGS = 4.0
@@ -14,6 +15,31 @@ CONTEXT_SIGHTINGS = 1.0
 MISSPELLINGS = 60
 # A misspelling is never better evidence than this share of the name that it came from.
 MISSPELLING_FLOOR = 0.1
+
+
+class Tally:
+    """Counts by one or two 32-bit keys, sorted once, so that looking up a few costs little."""
+
+    def __init__(self, counts: pl.DataFrame, *keys: str) -> None:
+        summed = counts.drop_nulls(keys).group_by(keys).agg(pl.sum("left_count", "total_count"))
+        packed = _packed(*summed.select(keys))
+        order = np.argsort(packed)
+        self.keys = packed[order]
+        # The last is for what was never counted.
+        self.left, self.total = (
+            np.append(or_zero(summed[n])[order], 0) for n in ("left_count", "total_count")
+        )
+
+    def find(self, *keys: pl.Series) -> tuple[Floats, Floats]:
+        at = positions(self.keys, _packed(*keys))
+        for key in keys:
+            at[~known(key)] = -1
+        return self.left[at], self.total[at]
+
+
+def _packed(key: pl.Series, context: pl.Series | None = None) -> Integers:
+    first = or_zero(key).astype(np.int64)
+    return first if context is None else (first << 32) + or_zero(context).astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -29,41 +55,37 @@ class Frequencies:
     left_sampled: float = 1
     right_sampled: float = 1
 
-    def _find(self, keys: pl.DataFrame) -> tuple[Floats, Floats]:
-        found = keys.join(self.counts, on=keys.columns, how="left", maintain_order="left")
-        left, total = (found[name].fill_null(0).to_numpy() for name in ("left_count", "total_count"))
-        return left.astype(float), total.astype(float)
+    @cached_property
+    def _sizes(self) -> tuple[int, int]:
+        return int(self.counts["left_count"].sum()), int(self.counts["total_count"].sum())
+
+    @cached_property
+    def _by_value(self) -> Tally:
+        return Tally(self.counts, "value")
+
+    @cached_property
+    def _by_context(self) -> tuple[Tally, Tally]:
+        return Tally(self.counts, "value", "context"), Tally(self.counts, "context")
 
     def _less_own_pair(self, total: Floats) -> Floats:
         return np.asarray(np.maximum(total - self.left_sampled - self.right_sampled, 0))
 
     def share(self, value: pl.Series, prior: float | Floats) -> Floats:
         """The chance that a left record has this value, not counting the pair in hand."""
-        left, total = self._find(pl.DataFrame({"value": value}))
-        pooled = (self._less_own_pair(total) + 1) / (int(self.counts["total_count"].sum()) + 1 / prior)
-        return _shrink(
-            np.maximum(left - self.left_sampled, 0),
-            int(self.counts["left_count"].sum()),
-            pooled,
-            LEFT_SIDE_SIGHTINGS,
-        )
+        (left, total), (left_size, size) = self._by_value.find(value), self._sizes
+        pooled = (self._less_own_pair(total) + 1) / (size + 1 / prior)
+        return _shrink(np.maximum(left - self.left_sampled, 0), left_size, pooled, LEFT_SIDE_SIGHTINGS)
 
     def share_within(self, value: pl.Series, context: pl.Series, overall: Floats) -> Floats:
         """The chance of this value among the records of one context."""
-        _, total = self._find(pl.DataFrame({"value": value, "context": context}))
-        sizes = self.counts.drop_nulls("context").group_by("context").agg(pl.sum("total_count"))
-        size = context.to_frame("context").join(sizes, on="context", how="left", maintain_order="left")
-        return _shrink(
-            self._less_own_pair(total),
-            size["total_count"].fill_null(0).to_numpy(),
-            overall,
-            CONTEXT_SIGHTINGS,
-        )
+        values, contexts = self._by_context
+        (_, total), (_, size) = values.find(value, context), contexts.find(context)
+        return _shrink(self._less_own_pair(total), size, overall, CONTEXT_SIGHTINGS)
 
     def misspelling(self, left: pl.Series, right: pl.Series, right_share: Floats) -> Floats:
         """The chance of two close spellings: high when both are names in their own right."""
-        rarer = np.minimum(*(self._find(pl.DataFrame({"value": value}))[1] for value in (left, right)))
-        in_own_right = np.maximum(rarer - 1, 0) / max(self.counts["total_count"].sum(), 1)
+        rarer = np.minimum(*(self._by_value.find(value)[1] for value in (left, right)))
+        in_own_right = np.maximum(rarer - 1, 0) / max(self._sizes[1], 1)
         return np.asarray(np.maximum(MISSPELLINGS * in_own_right, MISSPELLING_FLOOR * right_share))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from onefold_ml.arrays import Flags, edits, holds
+from onefold_ml.arrays import Flags, edits, holds, known
 from onefold_ml.comparison import Comparison, Evidence, Level
 from onefold_ml.fields import Blocking, Count, FieldPairs, FieldType
 
@@ -35,7 +35,7 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     year, month, day = (left[part] == right[part] for part in ("year", "month", "day"))
     year = year.fill_null(left["year_key"] == right["year_key"])  # a two-digit year has no century
     differences = sum(holds(~part).astype(int) for part in (year, month, day))
-    whole = holds(year.is_not_null() & month.is_not_null() & day.is_not_null())
+    whole = known(year) & known(month) & known(day)
     share = pairs.share(Count("date"), left["date_key"], 1 / (YEARS * DAYS))
     partial_share = (
         np.where(holds(year), pairs.share(Count("year"), left["year_key"], 1 / YEARS), 1)
@@ -48,7 +48,7 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     a_generation = holds((left["year"] - right["year"]).is_between(*GENERATION))
     # Each multiple of `share` is the number of dates that stand in that relation to a given one.
     graded = COMPARISON.grade(
-        holds(year.is_not_null() | (month.is_not_null() & day.is_not_null())),
+        known(year) | (known(month) & known(day)),
         ("same", whole & (differences == 0), share),
         ("same", holds(year) & (differences == 0), partial_share),
         ("day and month swapped", swapped, share),
@@ -68,7 +68,7 @@ def _digits(dates: pl.DataFrame) -> pl.Series:
 
 def _placeholder(dates: pl.DataFrame) -> Flags:
     """1 January and 31 December often stand for an unknown day."""
-    return holds(dates["month_day_key"].is_in([101, 1231]))
+    return holds((dates["month_day_key"] == 101) | (dates["month_day_key"] == 1231))
 
 
 BIRTH_DATE = FieldType(

@@ -13,7 +13,9 @@ from onefold_ml.arrays import (
     edits,
     glued,
     holds,
+    known,
     one_begins_other,
+    or_zero,
     share_a_word,
     shorter_length,
 )
@@ -42,7 +44,7 @@ COMPARISON = Comparison(
 
 def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     left, right = pairs.left, pairs.right
-    towns = holds(left["name"].is_not_null() & right["name"].is_not_null())
+    towns = known(left["name"]) & known(right["name"])
     same_area = (left["area"] == right["area"]) | (left["stated_area"] == right["stated_area"]).fill_null(
         False
     )
@@ -52,7 +54,7 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     same_name |= holds(glued(left["name"]) == glued(right["name"]))
     same_town = holds(left["place"] == right["place"]) | (same_name & ~elsewhere)
 
-    prior = np.maximum(right["population"].fill_null(0).to_numpy() / POPULATION, PRIOR_SHARE)
+    prior = np.maximum(or_zero(right["population"]) / POPULATION, PRIOR_SHARE)
     town_share = pairs.share(Count("town"), right["town_key"], prior)
     label_share = np.minimum(town_share, pairs.share(Count("label"), right["label_key"], prior))
     area_share = pairs.share(Count("area"), right["area_key"], PRIOR_AREA_SHARE)
@@ -60,7 +62,7 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     misspelt = pairs.frequencies["town"].misspelling(left["town_key"], right["town_key"], commoner)
     distance = _kilometres(left, right)
     graded = COMPARISON.grade(
-        towns | holds(same_area.is_not_null()) | elsewhere | same_town,
+        towns | known(same_area) | elsewhere | same_town,
         (
             "another district of the town",
             same_town & holds(left["district"] != right["district"]),
@@ -87,13 +89,13 @@ def _close(left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:
     return np.asarray(
         (edits(one, other) <= np.minimum(length // 4, 2))
         | (one_begins_other(one, other) & (length >= 4))
-        | (share_a_word(*long_words) & holds(left["place"].is_null() | right["place"].is_null()))
+        | (share_a_word(*long_words) & ~(known(left["place"]) & known(right["place"])))
     )
 
 
 def _is_short_for(one: pl.DataFrame, other: pl.DataFrame) -> Flags:
     """Vernoux may mean Vernoux-en-Vivarais, though a commune bears that name, unless an area is given."""
-    return begins_with(other["name"], one["name"] + " ") & holds(one["stated_area"].is_null())
+    return begins_with(other["name"], one["name"] + " ") & ~known(one["stated_area"])
 
 
 def _kilometres(left: pl.DataFrame, right: pl.DataFrame) -> Floats:

@@ -11,7 +11,9 @@ from onefold_ml.arrays import (
     edits,
     glued,
     holds,
+    known,
     one_begins_other,
+    or_zero,
     share_a_word,
     shorter_length,
     spread,
@@ -74,7 +76,9 @@ def _runs_together(one: pl.DataFrame, other: pl.DataFrame) -> Flags:
 
 def _is_reordered(one: pl.DataFrame, other: pl.DataFrame) -> Flags:
     """Several names, all of which the other has too, though not the first one first."""
-    rows = holds(one["later"].is_not_null() & other["later"].is_not_null() & (one["first"] != other["first"]))
+    rows = known(one["later"]) & known(other["later"]) & holds(one["first"] != other["first"])
+    if not rows.any():
+        return rows
     strays = one["words"].filter(rows).list.set_difference(other["words"].filter(rows))
     return spread(holds(strays.list.len() == 0), rows)
 
@@ -94,11 +98,9 @@ def _first_name(
         _edits_to_a_word(one, right["later"]),
         _edits_to_a_word(other, left["later"]),
     )
-    later_count = right["later"].str.count_matches(" ").fill_null(0).to_numpy() + 1
+    later_count = or_zero(right["later"].str.count_matches(" ")) + 1
     # A twin may well bear one of the other's names, so it counts alone, or when the order is reversed.
-    alone = ((left_is_later == 0) & holds(left["later"].is_null())) | (
-        (right_is_later == 0) & holds(right["later"].is_null())
-    )
+    alone = ((left_is_later == 0) & ~known(left["later"])) | ((right_is_later == 0) & ~known(right["later"]))
     return FIRST.grade(
         length > 0,
         ("same", (distance == 0) | run_together, right_share),
@@ -138,12 +140,14 @@ def _edits_to_a_word(name: pl.Series, names: pl.Series) -> np.ndarray:
 
 def _masculine_and_feminine(left: pl.Series, right: pl.Series) -> Flags:
     """Marcel and Marcelle, Mario and Maria: one edit or two apart, and typical of twins."""
-    found = np.zeros(len(left), bool)
+    if not (unequal := holds(left != right)).any():
+        return unequal
+    left, right, found = left.filter(unequal), right.filter(unequal), np.zeros(unequal.sum(), bool)
     for him, her in ((left, right), (right, left)):
         for masculine, feminine in ENDINGS.items():
             stem = him.str.strip_suffix(masculine)
             found |= begins_with(her, stem) & holds(her.str.strip_prefix(stem).is_in(feminine.split()))
-    return found
+    return spread(found, unequal)
 
 
 def _same_sex(pairs: FieldPairs) -> Flags:

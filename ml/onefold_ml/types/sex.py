@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from onefold_ml.arrays import holds
+from onefold_ml.arrays import holds, known
 from onefold_ml.comparison import Comparison, Evidence, Level
 from onefold_ml.fields import FieldPairs, FieldType
 
@@ -20,7 +20,7 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     if given := pairs.other("given_names"):
         implied[holds(given.left["first_key"] == given.right["first_key"])] = SAME_SEX_GIVEN_SAME_NAME
     yield COMPARISON.grade(
-        holds(left.is_not_null() & right.is_not_null()),
+        known(left) & known(right),
         ("same", holds(left == right), implied),
         ("different", True, 1 - implied),
     )

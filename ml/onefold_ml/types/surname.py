@@ -12,6 +12,7 @@ from onefold_ml.arrays import (
     edits,
     glued,
     holds,
+    known,
     one_begins_other,
     share_a_word,
     shorter_length,
@@ -47,13 +48,12 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     same = holds(lefts[0]["glued"] == rights[0]["glued"])
     rules = [("same", same, shares[0]), ("swapped with the given names", swapped(pairs), shares[0])]
     for left, (right, share) in product(lefts, zip(rights, shares, strict=True)):
-        open_ = ~same & holds(left["glued"].is_not_null() & right["glued"].is_not_null())
+        if not (open_ := ~same & known(left["glued"]) & known(right["glued"])).any():
+            continue
         for level, condition, chance in _rules(pairs, left.filter(open_), right.filter(open_), share[open_]):
             rules.append((level, spread(condition, open_), spread(chance, open_)))
     order = [level.name for level in COMPARISON.levels]
-    counts = [
-        np.sum([holds(name["glued"].is_not_null()) for name in side], axis=0) for side in (lefts, rights)
-    ]
+    counts = [np.sum([known(name["glued"]) for name in side], axis=0) for side in (lefts, rights)]
     yield COMPARISON.grade(
         np.minimum(*counts) > 0,
         *sorted(rules, key=lambda rule: order.index(rule[0])),

@@ -37,6 +37,7 @@ def search(path: Path, values: list[str], file: Path | None, out: Path | None, l
             write(flattened(identities, found).lazy(), written := Path(folder, out.name))
             written.replace(out)
         best, unsearched = found.filter(rank=1)["decision"], found["note"].count()
+        err.print(f"Columns read: {', '.join(identities.columns)}.")
         err.print(
             f"Identities: {identities.height:,}. With a match: {(best == 'match').sum():,}. "
             f"To review: {(best == 'review').sum():,}. Too vague or too common to search: {unsearched:,}. "

@@ -10,6 +10,7 @@ from psycopg2 import sql
 
 from onefold.config import Config
 from onefold.config.layout import sides_of
+from onefold.errors import OnefoldError
 from onefold.lookup.indexes import build_indexes
 from onefold.lookup.queries import compiled_queries
 from onefold.lookup.records import records_query
@@ -24,6 +25,7 @@ from onefold.warehouse.lines import field_columns, is_month_first
 from onefold.warehouse.pairs import PairReader, value_columns
 
 FEW = 200  # identities; more are normalised sooner by joining whole tables
+MOST_PAIRS = 500_000  # in memory at once
 TOO_VAGUE = "Too vague to search: give more fields, or check that those given can be read."
 TOO_COMMON = "Too common to search: too many records share these values. Give another field."
 SOUGHT = "sought as (select * from json_populate_recordset(null::{work}.left_keys, {given}::json))"
@@ -83,6 +85,11 @@ class Finder:
         keys, *lefts = session.ask(self.normalising[month_first], lines, in_bulk=len(identities) > FEW)
         proposed, *rights = session.ask(self.blocking, keys)
         pairs = _frame(proposed, self.pair_columns).sort("left_record", "right_record")
+        if pairs.height > MOST_PAIRS:
+            if not (half := len(identities) // 2):
+                raise OnefoldError(f"Identity {first + 1}: {TOO_COMMON}")
+            halves = (identities[:half], first), (identities[half:], first + half)
+            return pl.concat(self.find(session, *one, month_first, limit) for one in halves)
         values = {
             (side, name): _frame(text, columns)
             for side, texts in (("left", lefts), ("right", rights))
@@ -153,7 +160,7 @@ class Finder:
                 ids=sql.SQL(", ").join(map(sql.Identifier, sorted(readings))),
             ))  # fmt: skip
         return Statement(database, database.compose(
-            f"with {SOUGHT}, pairs as ({{candidates}}) {{outputs}}",
+            f"with {SOUGHT}, pairs as ({{candidates}} limit {MOST_PAIRS + 1}) {{outputs}}",
             given=GIVEN, candidates=self.queries["sought_candidates"], outputs=_as_json(*outputs),
         ))  # fmt: skip
 

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TextIO
 
 import polars as pl
@@ -79,9 +80,12 @@ def read(side: Side, text: TextIO) -> pl.DataFrame:
 
 def _readings(side: Side, text: TextIO) -> Iterator[dict[str, str]]:
     """The header of each label, for each line that may be the header, and each way to read it."""
-    ids = [(name, ID) for name in (side.source.id, ID) if name]
+    ids = [(name, ID) for name in (side.source.id, ID) if name and ID not in labels_of(side)]
     own, ours = [(given.header, given.label) for given in side.inputs], list(names_of(side).items())
-    for _, line in delimited.opening_rows(text):
+    lines: list[str] = []
+    with suppress(OnefoldError):  # a quoted cell may span the last of them; the reader will judge
+        lines.extend(line for _, line in delimited.opening_rows(text))
+    for line in lines:
         for mark in delimited.DELIMITERS:
             cells = {delimited.folded(cell) for cell in next(csv.reader(io.StringIO(line), delimiter=mark))}
             for first, then in ((own, ours), (ours, own)):

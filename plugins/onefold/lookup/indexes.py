@@ -48,6 +48,7 @@ def build_indexes(database: Database, config: Config) -> None:
             while not builder.value(TURN, name=database.name):
                 time.sleep(0.2)
         builder.execute(
+            "set lock_timeout = '5s';"  # long enough for autovacuum to give way
             "set maintenance_work_mem = {kilobytes}; set max_parallel_maintenance_workers = {workers}",
             kilobytes=min(MEMORY_MB // 16, 1024) * 1024,
             workers=CORES - 1,

@@ -15,6 +15,7 @@ from onefold.lookup.session import Pool
 from onefold.lookup.settled import settled
 
 MOST_CANDIDATES = 100  # for each identity
+MOST_ROWS = 1_000_000
 AT_ONCE = 10_000  # identities, so that a run never waits long for a statement to end
 RECORD = (
     "insert into {results}.searches (searched_by, through, identities) values ({who}, {through}, {count})"
@@ -38,6 +39,10 @@ class Searcher:
         """
         if not 1 <= limit <= MOST_CANDIDATES:
             raise OnefoldError(f"Ask for 1 to {MOST_CANDIDATES} candidates for each identity.")
+        if min(identities.height, given.MOST_IDENTITIES) * limit > MOST_ROWS:
+            raise OnefoldError(
+                f"That could make more than {MOST_ROWS:,} rows. Ask for fewer candidates each."
+            )
         if not (rows := given.cleaned(self._left, identities)):
             raise OnefoldError(f"There is nobody to look for. Give some of: {', '.join(self.inputs)}.")
         try:

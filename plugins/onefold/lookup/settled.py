@@ -28,9 +28,11 @@ def settled(database: Database, reading: str) -> Iterator[Any]:
     same afterwards, all that was read belongs together. No lock outlasts its statement."""
     try:
         state = _state(database, reading)
-        yield state
-        if _state(database, reading) != state:
-            raise BusyError(CHANGING)
+        try:
+            yield state
+        finally:  # a change also explains any failure
+            if not database.connection.closed and _state(database, reading) != state:
+                raise BusyError(CHANGING)
     except (*GONE, errors.LockNotAvailable, errors.DeadlockDetected):
         raise BusyError(CHANGING) from None
     except psycopg2.DataError as error:  # its text may quote a value

@@ -37,7 +37,7 @@ class Profile(BaseModel):
                 self.add_dates(given.header, values)
 
     def add_dates(self, header: str, dates: pl.Series) -> None:
-        groups = dates.str.extract_groups(TWO_NUMBERS).struct.unnest().cast(pl.Int32)
+        groups = dates.str.extract_groups(TWO_NUMBERS).struct.unnest().cast(pl.Int32, strict=False)
         one, two = groups["1"].fill_null(groups["3"]), groups["2"].fill_null(groups["4"])
         self.day_first[header] += int((one.is_between(13, 31) & (two <= 12)).sum())
         self.month_first[header] += int((two.is_between(13, 31) & (one <= 12)).sum())

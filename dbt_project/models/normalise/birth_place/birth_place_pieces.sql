@@ -157,6 +157,7 @@ select
     end as code,
     coalesce(
         case
+            when not {{ matches('code', '^[0-9]{5}$') }} then null
             when code between '75101' and '75120' or code between '13201' and '13216'
                 then cast(right(code, 2) as integer)
             when code between '69381' and '69389' then cast(right(code, 1) as integer)

@@ -11,7 +11,7 @@ sole_postcodes as (
         postcode,
         min(place) as place
     from {{ source('store', 'postcodes') }}
-    where postcode in (select pieces.postcode from pieces)
+    where postcode in (select given.postcode from {{ ref('birth_place_pieces') }} as given)
     group by postcode
     having count(*) = 1
 ),

@@ -14,7 +14,7 @@ test: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/sqlfluff lint --processes 2 dbt_project/models dbt_project/tests
+	$(BIN)/sqlfluff lint --processes 2 dbt_project/analyses dbt_project/models dbt_project/tests
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 geography: $(BIN)/uv

@@ -128,6 +128,41 @@ def train(config: ConfigPath) -> None:
     train(config)
 
 
+TruthPath = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="A CSV file of all the true links. By default, the audit sample serves."
+    ),
+]
+
+
+@app.command()
+def evaluate(
+    config: ConfigPath,
+    truth: TruthPath = None,
+    wrong_cost: Annotated[float | None, typer.Option(help="What one wrong match costs you.")] = None,
+    missed_cost: Annotated[float | None, typer.Option(help="What one missed link costs you.")] = None,
+    precision: Annotated[
+        float | None, typer.Option(help="The precision that you need, such as 0.999.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")] = False,
+) -> None:
+    """Measure precision and recall, and find the thresholds for your costs or precision."""
+    from onefold.commands.evaluate import evaluate
+
+    evaluate(config, truth, wrong_cost, missed_cost, precision, as_json=as_json)
+
+
+@app.command()
+def report(
+    config: ConfigPath, out: Annotated[Path, typer.Argument(metavar="OUT.html")], truth: TruthPath = None
+) -> None:
+    """Write the results as one page of counts and charts, with no personal data."""
+    from onefold.commands.report import report
+
+    report(config, out, truth)
+
+
 @app.command()
 def search(
     config: ConfigPath,

@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 
 from onefold.commands.terminal import out, print_table, progress
-from onefold.demo.files import Link, write_sample
+from onefold.config import read_config
+from onefold.demo.files import write_sample
+from onefold.evaluation.evidence import Evidence, evidence_of
 from onefold.machine import state_folder
 from onefold.services.airflow import airflow, environment
 from onefold.warehouse.database import connect
@@ -29,19 +31,17 @@ def demo(size: int) -> None:
         with progress():
             log.info("writing %s deaths and as many clients, all invented", f"{size:,}")
             shutil.rmtree(folder)
-            truth = write_sample(folder, NAME, size)
+            write_sample(folder, NAME, size)
             database.drop_schemas()
             settings = environment(state_folder("demo", "airflow"), [folder / "linkage.yml"])
             log.info("preparing Airflow")
             airflow(settings, "db", "migrate")
             log.info("running the DAG %s", NAME)
             airflow(settings, "dags", "test", NAME)
-        found = database.execute("select left_id, death_act, decision from {results}.matches")
+        with evidence_of(read_config(folder / "linkage.yml"), folder / "truth.csv") as (_, evidence):
+            _print_accuracy(evidence)
         examples = database.execute(EXAMPLES)
 
-    _print_accuracy(
-        truth, {(client, act) for client, act, decision in found if decision == "match"}, len(found)
-    )
     print_table(
         ("Client", "Death register", "Died", "Score"),
         (
@@ -52,15 +52,20 @@ def demo(size: int) -> None:
     command = "onefold" if shutil.which("onefold") else str(Path(sys.executable).with_name("onefold"))
     config = str(folder / "linkage.yml")
     out.print(f"\nA query to try:\n  {shlex.join([command, 'sql', config, QUERY])}", soft_wrap=True)
+    report = [command, "report", config, "report.html", "--truth", str(folder / "truth.csv")]
+    out.print(f"To see the run on one page:\n  {shlex.join(report)}", soft_wrap=True)
     out.print(f"To see it in Airflow and MLflow:\n  {shlex.join([command, 'up', config])}", soft_wrap=True)
     out.print(f"For your own files, start from a copy of {config}", soft_wrap=True)
 
 
-def _print_accuracy(truth: set[Link], matched: set[Link], published: int) -> None:
-    right = len(matched & truth)
-    out.print(f"\n{len(truth):,} clients have died. {len(matched):,} are matched, {right:,} of them rightly.")
-    out.print(f"Precision {right / max(len(matched), 1):.2%}, recall {right / max(len(truth), 1):.2%}.")
-    out.print(f"Doubtful pairs left for review: {published - len(matched):,}.\n")
+def _print_accuracy(evidence: Evidence) -> None:
+    found = evidence.accuracy("decision")
+    right = round(found.matches - found.wrong)
+    died = right + round(found.missed)
+    out.print(f"\n{died:,} clients have died. {found.matches:,} are matched, {right:,} of them rightly.")
+    if found.precision and found.recall:
+        out.print(f"Precision {found.precision.value:.2%}, recall {found.recall.value:.2%}.")
+    out.print(f"Doubtful pairs left for review: {(evidence.pairs['decision'] == 'review').sum():,}.\n")
 
 
 def _described(values: dict[str, str | None]) -> str:

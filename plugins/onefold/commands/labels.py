@@ -84,8 +84,7 @@ def import_labels(path: Path, file: Path, who: str | None) -> None:
 def _read(file: Path) -> dict[Verdict, int]:
     """Each verdict with its line. A row with none is skipped."""
     found, by_pair = dict[Verdict, int](), dict[tuple[str, str], Verdict]()
-    # An export puts an apostrophe before an id that starts like a formula.
-    ids = pl.col("left_id", "right_id").str.replace(r"^'([=+\-@])", "$1")
+    ids = delimited.unescaped(pl.col("left_id", "right_id"))
     with open_text(file) as text:
         try:
             for batch in delimited.read(text, Verdict._fields):

@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 
 from onefold.demo.people import Person, Population
-from onefold.readers.insee import LAYOUT
+from onefold.readers.insee import DEATH, LAYOUT
 
 DECEASED, RELATIVES = 0.1, 0.05  # shares of the clients
 # The stock, then three months, each with its share of the deaths.
@@ -51,7 +51,7 @@ def write_sample(folder: Path, name: str, size: int, seed: int = 0) -> set[Link]
     random = Random(seed)
     population = Population(random)
     dead = [population.person() for _ in range(size)]
-    _write_register(folder / "deaths", dead, random)
+    deaths = _write_register(folder / "deaths", dead, random)
 
     rows, truth = [], set()
     for number, act in enumerate(random.sample(range(size), size), 1):
@@ -64,7 +64,7 @@ def write_sample(folder: Path, name: str, size: int, seed: int = 0) -> set[Link]
         rows.append((client, *_as_typed(person, population)))
     for file_name, header, lines in (
         ("clients.csv", HEADER, rows),
-        ("truth.csv", ("client", "act"), sorted(truth)),
+        ("truth.csv", ("left_id", *DEATH), [(client, *deaths[act], act) for client, act in sorted(truth)]),
     ):
         with (folder / file_name).open("w", encoding="utf-8", newline="") as file:
             csv.writer(file, delimiter=";").writerows([header, *lines])
@@ -72,8 +72,10 @@ def write_sample(folder: Path, name: str, size: int, seed: int = 0) -> set[Link]
     return truth
 
 
-def _write_register(folder: Path, dead: list[Person], random: Random) -> None:
+def _write_register(folder: Path, dead: list[Person], random: Random) -> dict[str, tuple[str, ...]]:
+    """Returns the date and place of each act."""
     lines: dict[str, list[str]] = {name: [] for name in DEATH_FILES}
+    deaths: dict[str, tuple[str, ...]] = {}
     for act, person in enumerate(dead, 1):
         (month,) = random.choices(range(len(DEATH_FILES)), list(DEATH_FILES.values()))
         died = date(2025 if month else 2024, month or random.randint(1, 12), random.randint(1, 28))
@@ -82,6 +84,7 @@ def _write_register(folder: Path, dead: list[Person], random: Random) -> None:
             f"{person.born:%Y%m%d}", person.code, person.town, "",
             f"{died:%Y%m%d}", random.choice(dead).code, str(act),
         )  # fmt: skip
+        deaths[str(act)] = cells[-3:-1]
         widths = (last - first + 1 for first, last, _ in LAYOUT.values())
         line = "".join(
             f"{_capitals(cell):{width}.{width}}" for cell, width in zip(cells, widths, strict=True)
@@ -90,6 +93,7 @@ def _write_register(folder: Path, dead: list[Person], random: Random) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, held in lines.items():
         (folder / name).write_text("".join(held), encoding="utf-8")
+    return deaths
 
 
 def _as_typed(person: Person, population: Population) -> tuple[str, ...]:

@@ -218,3 +218,8 @@ def _open_quote(line: int) -> OnefoldError:
     return OnefoldError(
         f"a quotation mark opened on line {line} is not closed in its cell. Close or remove it."
     )
+
+
+def unescaped(cells: pl.Expr) -> pl.Expr:
+    """An export puts an apostrophe before text that starts like a formula."""
+    return cells.str.replace(r"^'([=+\-@])", "$1")

@@ -1,0 +1,1 @@
+"""The results on one page, of counts and charts alone."""

@@ -1,0 +1,46 @@
+"""Put the page together."""
+
+from datetime import date
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from onefold.config import Config
+from onefold.evaluation.evidence import Evidence
+from onefold.evaluation.measures import measures_of, percent
+from onefold.report import charts, counts
+from onefold.tracking.chart import weights_chart
+from onefold.warehouse.database import Database
+
+LAST_RUN = "select * from {results}.runs where status = 'published' order by run_id desc limit 1"
+
+
+def page(database: Database, config: Config, evidence: Evidence) -> str:
+    (run,) = database.execute(LAST_RUN)
+    weights, months = counts.weights(database, config), counts.months(database)
+    figures = {
+        "weights": weights_chart(weights) if weights else None,
+        "histogram": charts.histogram(evidence.pairs) if evidence.pairs.height else None,
+        "curves": charts.curves(evidence),
+        "trend": charts.trend(months) if len(months) > 1 else None,
+    }
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"n": "{:,.0f}".format, "percent": percent}
+    return templates.get_template("page.html.j2").render(
+        config=config,
+        run=run,
+        today=date.today(),
+        measures=measures_of(evidence),
+        reviews=counts.held_for_review(evidence.pairs),
+        stages=counts.stages(config, run),
+        profiles=counts.profiles(config, run),
+        rules=counts.rule_costs(database, config) if evidence.has_work else [],
+        months=months,
+        charts={name: figure and charts.inline(figure) for name, figure in figures.items()},
+    )

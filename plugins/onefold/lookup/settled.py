@@ -39,16 +39,22 @@ def settled(database: Database, reading: str) -> Iterator[Any]:
         raise OnefoldError(f"Postgres cannot read one of the values (error {error.pgcode}).") from None
 
 
-def _state(database: Database, reading: str) -> Any:
+def _stock(database: Database) -> Any:
     try:
-        state = next(iter(database.execute(STATE)), None)
+        return next(iter(database.execute(STATE)), None)
     except GONE:
-        state = None
+        return None
+
+
+def _state(database: Database, reading: str) -> Any:
+    state = _stock(database)
     if state and state.is_published and state.reading == reading:
         return state
     require_results(database)
     if database.value("select status = 'running' from {results}.runs order by run_id desc limit 1"):
         raise BusyError(f"{CHANGING} If it was interrupted, start it again with `onefold run`.")
+    if _stock(database) != state:  # it has only just published
+        raise BusyError(CHANGING)
     if state and state.reading not in (None, reading):
         raise OnefoldError("The configuration has changed since the last run. Run `onefold run` first.")
     raise OnefoldError(

@@ -180,6 +180,7 @@ def test_the_advised_thresholds_give_what_was_promised_and_a_month_shows(sample)
     run(sample)
     page = reported(sample.config)
     ((matches,),) = sample.query("select count(*) from confirmed_matches")
+    assert "Curves, by the audit sample" in page
     assert page.count("<svg") == 4 and re.search(rf"<td>2025-03<td>1<td>\d+<td>\d+<td>{matches}<", page)
 
     before = evaluated(sample.config, *options)

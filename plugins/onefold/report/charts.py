@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 from markupsafe import Markup
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
-from onefold.evaluation.evidence import Evidence
+from onefold.evaluation.evidence import Basis, Evidence
 from onefold.tracking.chart import AGAINST, FOR, curves_chart
 
 COLOURS = {"no_match": "#a9b1ba", "review": "#e0a030", "match": FOR}
@@ -46,13 +46,15 @@ def curves(evidence: Evidence) -> Figure | None:
     if not 0 < chance.sum() < len(chance):
         return None
     truth, weights = np.repeat([True, False], len(chance)), np.concatenate([chance, 1 - chance])
-    counts = weights > 0
-    figure = curves_chart(truth[counts], np.tile(evidence.known.score, 2)[counts], weights[counts])
+    # An audit knows one rate for a band, which set against the scores inside it would look like a bad model.
+    score = pl.mean("score").over("band") if evidence.basis == Basis.AUDIT else pl.col("score")
+    scores, counts = evidence.pairs.select(score).to_series().to_numpy(), weights > 0
+    figure = curves_chart(truth[counts], np.tile(scores, 2)[counts], weights[counts])
     roc, precision_recall, _ = figure.axes
     # A good model's curves hug one corner, which is where to look.
     for axes in (roc, precision_recall):
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
         axes.locator_params(nbins=4)
     span = 1 - chance.mean()
     near_one = (1 - span * 1.02, 1 + span * 0.02)

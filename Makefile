@@ -9,13 +9,13 @@ install: .venv/installed
 demo: install
 	$(BIN)/onefold demo
 
-# dbt's own tests run inside pytest.
+# dbt's own tests run inside pytest. The browser tests need Chromium, and say so if it is missing.
 test: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint --processes 2 dbt_project/analyses dbt_project/models dbt_project/tests
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 geography: $(BIN)/uv
 	$(UV) run --python $(BIN)/python --script scripts/build_geography.py

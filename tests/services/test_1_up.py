@@ -1,13 +1,8 @@
-"""`onefold up` as a user meets it. The tests share one set of services, and follow one another."""
+"""Airflow, MLflow and Postgres at work."""
 
 import re
-import socket
 import stat
-import time
-from contextlib import ExitStack, closing, suppress
 from itertools import pairwise
-from pathlib import Path
-from types import SimpleNamespace
 
 import psutil
 import psycopg2
@@ -15,40 +10,9 @@ import pytest
 import requests
 
 from jobs import onefold
-from onefold.demo.files import write_sample
 from onefold.services import processes
 from onefold.services.settings import Settings, folder
-
-NOTIFY = "notify: {notifier: notifiers.ToFile, arguments: {path: '%s'}}\n"
-FOLLOWER = """
-from airflow.providers.standard.operators.empty import EmptyOperator
-from airflow.sdk import DAG, Asset
-
-with DAG("follower", schedule=[Asset.ref(name="sample.confirmed_matches")], is_paused_upon_creation=False):
-    EmptyOperator(task_id="follow")
-"""
-
-
-@pytest.fixture(scope="module")
-def up(tmp_path_factory):
-    files = tmp_path_factory.mktemp("files") / "{{ 6 * 7 }} é"
-    write_sample(files, "sample", 1000)
-    config, inbox = files / "linkage.yml", files / "inbox"
-    config.write_text(config.read_text() + NOTIFY % inbox)
-    with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
-        patch.setenv("ONEFOLD_HOME", str(tmp_path_factory.mktemp("services") / "l'été dernier"))
-        patch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=":")
-        patch.setenv("no_proxy", "127.0.0.1")
-        with suppress(OSError):  # in use either way
-            stack.enter_context(socket.create_server(("127.0.0.1", int(Settings.airflow_port))))
-        (folder("dags") / "follower.py").write_text(FOLLOWER)
-        stack.callback(onefold, "down")
-        said = succeeds("up", config)
-        airflow, mlflow = re.findall(r"(http\S+)  user (\S+)  password (\S+)", said)
-        analyst = re.search(r"postgresql://\S+", said)[0]
-        yield SimpleNamespace(
-            config=config, inbox=inbox, said=said, airflow=airflow, mlflow=mlflow, analyst=analyst
-        )
+from services.driving import ask, eventually, postmaster, succeeds
 
 
 @pytest.fixture
@@ -63,34 +27,6 @@ def api(up):
         return response.json()
 
     return call
-
-
-def succeeds(*arguments):
-    done = onefold(*arguments)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def eventually(condition):
-    for _ in range(300):
-        if result := condition():
-            return result
-        time.sleep(2)
-    pytest.fail("it never happened")
-
-
-def ask(dsn, *queries, **changes):
-    with closing(psycopg2.connect(dsn, **changes)) as connection:
-        connection.autocommit = True
-        cursor = connection.cursor()
-        for query in queries:
-            cursor.execute(query)
-        return cursor.fetchall()
-
-
-def postmaster():
-    claim = folder().parent / "postgres/server/data/postmaster.pid"
-    return psutil.Process(int(claim.read_text().split()[0]))
 
 
 def test_three_free_ports_are_open_on_loopback_and_no_other(up):
@@ -116,7 +52,7 @@ def test_each_service_wants_its_password(up):
 
 def test_up_again_or_with_a_broken_configuration_stops_nothing(up):
     (before,) = processes.marked("supervisor")
-    assert succeeds("up", up.config) == up.said
+    assert succeeds("up", up.config, up.people) == up.said
     assert "Cannot read the configuration" in onefold("up", up.config.with_name("absent.yml")).stderr
     assert up.said in succeeds("status")
     assert before.is_running()
@@ -180,34 +116,6 @@ def test_the_analyst_reads_the_results_and_nothing_else(up):
             ask(up.analyst, "set default_transaction_read_only = off", query)
     with pytest.raises(psycopg2.OperationalError, match="permission denied"):
         ask(up.analyst, "select 1", dbname="airflow")
-
-
-def test_crashed_services_come_back(up):
-    (supervisor,) = processes.marked("supervisor")
-    (mlflow,) = (child for child in supervisor.children() if child in processes.marked("mlflow"))
-    crashed = [postmaster(), mlflow, *mlflow.children()]
-    for process in crashed[:2]:  # MLflow's worker is left behind, on its port
-        process.kill()
-    eventually(lambda: not set(crashed) & set(processes.marked()) and onefold("status").returncode == 0)
-    assert ask(up.analyst, "select count(*) from sample.runs") == [(3,)]
-
-
-def test_up_takes_a_new_list_and_keeps_its_logins(up):
-    other = up.config.with_name("other.yml")
-    other.write_text(up.config.read_text().replace("name: sample", "name: other"))
-    said = succeeds("up", up.config, other)
-    assert said.splitlines()[:3] == up.said.splitlines()[:3]
-    assert "DAG other: paused\nDAG sample: on" in said
-
-
-def test_down_leaves_no_process_and_keeps_the_results(up):
-    (supervisor,) = processes.marked("supervisor")
-    everything = [supervisor, postmaster(), *supervisor.children(recursive=True)]
-    assert "stopped" in succeeds("down")
-    assert not [p for p in everything if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
-    assert onefold("status").returncode == 1
-    assert "No service" in succeeds("down")
-    assert succeeds("sql", up.config, "select count(*) from runs").split() == ["count", "3"]
 
 
 def test_a_home_that_airflow_cannot_use_is_refused(tmp_path):

@@ -44,19 +44,21 @@ def main() -> None:
 
     with open_text(given.identities) as text:
         file = "".join(islice(text, given.rows + 1))
-    address, over_http, direct = f"api/configurations/{config.name}/search", [], []
+    address, fresh, again, direct = f"api/configurations/{config.name}/search", [], [], []
     with closing(Searcher(config)) as searcher:
         identities = searcher.read(io.StringIO(file))
-        # The first of each builds indexes or plans, and is left out. The second finds its pages in memory.
         for at in range(min(given.searches + 1, identities.height)):
-            over_http.append(seconds(partial(post, address, json=identities.row(at, named=True))))
+            for taken in (fresh, again):
+                taken.append(seconds(partial(post, address, json=identities.row(at, named=True))))
             direct.append(seconds(partial(searcher.search, identities[at], ADMIN, "benchmark")))
-    report("One search", over_http[1:])
-    report("The same again, without HTTP", direct[1:])
+    # The very first search builds indexes and plans.
+    report("One search", fresh[1:])
+    report("The same again", again[1:])
+    report("The same again, without HTTP and login", direct[1:])
     for form in ("csv", "json"):
-        taken = seconds(partial(post, f"{address}-file?format={form}", data=file.encode()))
+        whole = seconds(partial(post, f"{address}-file?format={form}", data=file.encode()))
         print(
-            f"A file of {identities.height:,} rows, as {form}: {identities.height / taken:,.0f} rows a second"
+            f"A file of {identities.height:,} rows, as {form}: {identities.height / whole:,.0f} rows a second"
         )
 
 

@@ -16,7 +16,20 @@ def page(up, visit, ada):
     return visit(f"{up.review}review/people", ada)
 
 
+def test_awkward_values_stay_text_and_a_rival_is_shown(up, page):
+    page.get_by_label("Settle doubts").check()
+    left_id, _ = filter_by(page, f"{SCRIPT} {QUERY}")
+    assert left_id == f'"><b>{FORMULA}'
+    for text in (SCRIPT, QUERY, FORMULA):
+        expect(page.locator(".records")).to_contain_text(text)
+    expect(page.locator(".rivals")).to_contain_text("90002")
+    assert page.locator("#pair script, #pair b").count() == 0
+    assert press(page, "y") == ()  # which rules out the rival
+    assert ask(up.analyst, LABELS)[-1][::2] == (left_id, "same", "training")
+
+
 def test_log_in_label_undo_and_reload(up, visit, ada):
+    ((judged,),) = ask(up.analyst, "select count(label_id) from people.scores")
     page = visit(f"{up.review}review/people")
     page.locator("[name=username]").fill(ada.name)
     page.locator("[name=password]").fill(ada.password)
@@ -27,8 +40,8 @@ def test_log_in_label_undo_and_reload(up, visit, ada):
     second = press(page, "n")
     page.reload()
     assert shown(page) == second != first
-    expect(page.locator("#progress .heading").first).to_contain_text("1 judged")
-    assert ask(up.analyst, LABELS) == [
+    expect(page.locator("#progress .heading").first).to_contain_text(f"{judged + 1} judged")
+    assert ask(up.analyst, LABELS)[-3:] == [
         (*first, verdict, "ada", "training") for verdict in ("same", "undone", "different")
     ]
     decision = "select decision from people.scores where (left_id, right_id) = " + repr(first)
@@ -109,18 +122,6 @@ def test_a_viewer_looks_holds_nothing_and_cannot_label(up, visit, viewer):
     for action in ("answer", "undo"):
         assert viewer.post(f"review/people/{action}", shown=first, verdict="same").status_code == 403
     assert state() == before
-
-
-def test_awkward_values_stay_text_and_a_rival_is_shown(up, page):
-    page.get_by_label("Settle doubts").check()
-    left_id, _ = filter_by(page, f"{SCRIPT} {QUERY}")
-    assert left_id == f'"><b>{FORMULA}'
-    for text in (SCRIPT, QUERY, FORMULA):
-        expect(page.locator(".records")).to_contain_text(text)
-    expect(page.locator(".rivals")).to_contain_text("90002")
-    assert page.locator("#pair script, #pair b").count() == 0
-    assert press(page, "y") == ()  # which rules out the rival
-    assert ask(up.analyst, LABELS)[-1][::2] == (left_id, "same", "training")
 
 
 def test_a_wrong_answer_is_refused(ada):

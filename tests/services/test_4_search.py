@@ -58,7 +58,7 @@ def test_a_file_in_any_encoding_comes_back_as_json_or_csv(up, viewer, matches):
 def test_wrong_input_gets_its_cause(viewer):
     for answer, status, said in [
         (viewer.post(SEARCH, surnam="Tarvouzel"), 400, "Did you mean 'surname'"),
-        (viewer.post(SEARCH), 400, "nobody to look for"),
+        (viewer.post(f"{SEARCH}-file", b"surname\n"), 400, "nobody to look for"),
         (viewer.post(SEARCH, surname="\ud800"), 422, "surname"),
         (viewer.post(SEARCH, **{"\ud800": "x"}), 422, "body"),
         (viewer.post(f"{SEARCH}?limit=0", surname="Tarvouzel"), 422, "limit"),

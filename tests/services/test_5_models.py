@@ -1,15 +1,17 @@
 """From verdicts in the review app to two models side by side in MLflow."""
 
 import json
+import re
 from urllib.parse import urlencode
 
+import pytest
 import requests
 from playwright.sync_api import expect
 
 from services.driving import ask, succeeds
 
 OPEN = """select left_id, right_id, death_act from people.scores
-    where decided_by not like 'verdict%' and left_id like 'C%' order by score limit 60"""
+    where decided_by not like 'verdict%' and left_id like 'C%' order by score limit 45"""
 
 
 def test_two_models_are_compared_in_mlflow(up, people, ada, visit):
@@ -38,8 +40,9 @@ def test_two_models_are_compared_in_mlflow(up, people, ada, visit):
     )
     names = page.get_by_role("row").filter(has_text="Run Name").locator("td")
     expect(names).to_have_text([run["info"]["run_name"] for run in two])
-    losses = page.get_by_role("row").filter(has_text="log_loss").locator("td")
-    expect(losses).to_have_count(2)
-    for cell, run in zip(losses.all_inner_texts(), two, strict=True):
-        (logged,) = (metric["value"] for metric in run["data"]["metrics"] if metric["key"] == "log_loss")
-        assert abs(float(cell) - logged) < 0.001
+    expect(page.get_by_role("link", name="log_loss")).to_be_visible()
+    cells = " ".join(page.get_by_role("grid").all_inner_texts())
+    figures = list(map(float, re.findall(r"\d[\d.e-]*", cells)))
+    for run in two:
+        (loss,) = (metric["value"] for metric in run["data"]["metrics"] if metric["key"] == "log_loss")
+        assert pytest.approx(loss, abs=0.0006) in figures

@@ -17,7 +17,7 @@ from onefold.web.guard import LARGEST_BODY, Guard
 from onefold.web.plugin import ROOT
 from onefold.web.rendering import refusal
 
-# The queue's matrices are small, and on a busy machine threads spend ten times as long waiting for each other.
+# The queue's matrices are small. On a busy machine, threads would mostly wait for one another.
 threadpool_limits(1, "blas")
 
 app = FastAPI(title="onefold", version="1", openapi_url="/api/openapi.json", docs_url=None, redoc_url=None)

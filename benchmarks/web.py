@@ -44,7 +44,8 @@ def main() -> None:
 
     with open_text(given.identities) as text:
         file = "".join(islice(text, given.rows + 1))
-    address, fresh, again, direct = f"api/configurations/{config.name}/search", [], [], []
+    address = f"api/configurations/{config.name}/search"
+    fresh, again, direct = (list[float]() for _ in range(3))
     with closing(Searcher(config)) as searcher:
         identities = searcher.read(io.StringIO(file))
         for at in range(min(given.searches + 1, identities.height)):

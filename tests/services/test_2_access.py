@@ -10,7 +10,9 @@ import pytest
 import requests
 
 from jobs import onefold
-from services.driving import Visitor, succeeds
+from onefold.services import supervisor
+from onefold.warehouse.database import results_of
+from services.driving import Visitor, eventually, succeeds
 
 PAGES = ("", "review/people", "review/people/progress", "search/people", "api/docs", "api/openapi.json")
 POSTS = (
@@ -73,6 +75,17 @@ def test_an_edited_configuration_is_followed(up, ada):
     up.people.write_text(original.replace("[Nom de naissance, Nom]", "Nom"))
     assert "surname_2" not in inputs()["people"]
     up.people.write_text(original)
+
+
+def test_a_failure_is_logged_without_its_message(up, ada):
+    with results_of("sample") as database:
+        database.execute("update {store}.models set parameters = 'Brismandier' || parameters")
+        answer = ada.post("review/sample/next")
+        database.execute("update {store}.models set parameters = replace(parameters, 'Brismandier', '')")
+    assert answer.status_code == 500
+    log = supervisor.log_of("api-server")
+    eventually(lambda: "ValidationError at" in log.read_text())
+    assert "Brismandier" not in log.read_text() + answer.text
 
 
 def test_a_removed_user_is_out_at_once(up, ada, viewer):

@@ -1,4 +1,4 @@
-"""The DAG's wiring, and its tasks one at a time. test_services.py runs it under the scheduler."""
+"""The DAG's wiring, and its tasks one at a time. tests/services runs it under the scheduler."""
 
 import os
 import runpy

@@ -42,7 +42,7 @@ def monthly(config: Config) -> DAG:
         },
         tags=["onefold"],
     ) as dag:
-        downloads = any(config.sources[name].download for name in config.link)
+        downloads = any(config.sources[name].download for name in config.source_names)
         chain(
             *([Download(task_id="download", config=config)] if downloads else []),
             WaitForFiles(task_id="wait_for_files", config=config, poke_interval=timedelta(minutes=15)),

@@ -29,3 +29,23 @@ models:
         +enabled: "{{ ('birth_date' in var('fields') | map(attribute='type')) | as_bool }}"
       birth_place:
         +enabled: "{{ ('birth_place' in var('fields') | map(attribute='type')) | as_bool }}"
+      text:
+        +enabled: "{{ ('text' in var('fields') | map(attribute='type')) | as_bool }}"
+      organisation:
+        +enabled: "{{ ('organisation' in var('fields') | map(attribute='type')) | as_bool }}"
+      address:
+        +enabled: "{{ ('address' in var('fields') | map(attribute='type')) | as_bool }}"
+      postcode:
+        +enabled: "{{ ('postcode' in var('fields') | map(attribute='type')) | as_bool }}"
+      phone:
+        +enabled: "{{ ('phone' in var('fields') | map(attribute='type')) | as_bool }}"
+      email:
+        +enabled: "{{ ('email' in var('fields') | map(attribute='type')) | as_bool }}"
+      identifier:
+        +enabled: "{{ ('identifier' in var('fields') | map(attribute='type')) | as_bool }}"
+      category:
+        +enabled: "{{ ('category' in var('fields') | map(attribute='type')) | as_bool }}"
+      number:
+        +enabled: "{{ ('number' in var('fields') | map(attribute='type')) | as_bool }}"
+      coordinates:
+        +enabled: "{{ ('coordinates' in var('fields') | map(attribute='type')) | as_bool }}"

@@ -190,7 +190,8 @@ def test_a_model_is_refitted_when_outgrown_and_waits_for_approval_if_it_reverses
     assert run() == ("fit", 2)
 
     # As if the model in use had been far too strict.
-    job.query("""update {store}.models set model = jsonb_set(model, '{{prior_odds,"same person"}}', '1e-30'),
+    job.query("""update {store}.models 
+        set parameters = jsonb_set(parameters::jsonb, '{{prior_odds,same}}', '1e-30'),
         fingerprint = 'edited' where version = 2; drop schema {work} cascade""")  # fmt: skip
     assert run(accepted_by="ana", accepted_because="a test") == ("rebuild", 2)
     with pytest.raises(CheckFailedError, match=r"would reverse \d+ decisions.*--model 3"):

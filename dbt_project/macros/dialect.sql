@@ -27,6 +27,27 @@
 {%- endmacro %}
 
 
+{% macro replace_first(text, pattern) -%}
+    {{ adapter.dispatch('replace_first', 'onefold')(text, pattern) }}
+{%- endmacro %}
+
+{% macro postgres__replace_first(text, pattern) -%}
+    regexp_replace({{ text }}, '{{ pattern }}', '')
+{%- endmacro %}
+
+
+{% macro replace_words(text, replacements) -%}
+    {{ adapter.dispatch('replace_words', 'onefold')(text, replacements) }}
+{%- endmacro %}
+
+{% macro postgres__replace_words(text, replacements) -%}
+    array_to_string(array(
+        select coalesce(cast('{{ replacements | tojson }}' as jsonb) ->> word, word)
+        from unnest(string_to_array({{ text }}, ' ')) as word
+    ), ' ')
+{%- endmacro %}
+
+
 {% macro first_group(text, pattern) -%}
     {{ adapter.dispatch('first_group', 'onefold')(text, pattern) }}
 {%- endmacro %}

@@ -34,6 +34,8 @@
         coalesce(
             {%- if key == 'other' %}{% for later in field.readings[side][1:] %}{{ later }}.name_key, {% endfor %}{% endif -%}
             {{ field.slot }}.{{ key }}_key
+            {#- A name in a later column stands in for a blank. The first key still says what was unreadable. #}
+            {%- if key not in ('other', field['keys'][0]) %}{% for later in field.readings[side][1:] %}, {{ later }}.{{ key }}_key{% endfor %}{% endif -%}
         ) as {{ field.slot }}__{{ key }},
         {%- endfor %}
         {%- endfor %}
@@ -87,14 +89,27 @@
 {%- endmacro %}
 
 
-{# Up to three keys as one number, null if any is. A collision only proposes a pair too many. #}
+{# Keys as one number, null if any is. A collision only proposes a pair too many. #}
 {% macro signature(alias, keys) -%}
-    ({% for key in keys %}cast({{ alias }}.{{ key }} as bigint) * {{ [1, 2147483629, 65521][loop.index0] }}{{ ' + ' if not loop.last }}{% endfor %})
+    {%- set primes = [1, 2147483629, 65521, 16777213, 251, 1048573, 4093, 268435399, 13, 67108859, 16381, 4194301] -%}
+    ({% for key in keys %}cast({{ alias }}.{{ key }} as bigint) * {{ primes[loop.index0] }}{{ ' + ' if not loop.last }}{% else %}cast(0 as bigint){% endfor %})
+{%- endmacro %}
+
+
+{# The model that holds the right ends of the pairs. Duplicates are all on the left. #}
+{% macro right_hand(model) -%}
+    {{ ref(var('right') ~ '_' ~ model) }}
+{%- endmacro %}
+
+
+{# Duplicates make each pair once, with the lower id's hash on the left. #}
+{% macro is_in_order() -%}
+    {{ 'l.id_hash < r.id_hash' if var('right') == 'left' else 'true' }}
 {%- endmacro %}
 
 
 {% macro shares_signature(rule) -%}
-    {% for key in rule.left %}l.{{ key }} = r.{{ rule.right[loop.index0] }}{{ ' and ' if not loop.last }}{% endfor %}
+    {% for key in rule.left %}l.{{ key }} = r.{{ rule.right[loop.index0] }}{{ ' and ' if not loop.last }}{% else %}true{% endfor %}
 {%- endmacro %}
 
 
@@ -109,7 +124,7 @@
 
 {# Room for one strong field that differs and a weak one that is close. Beyond that, a pair is hopeless. #}
 {% macro is_hopeful(rule) -%}
-    {% if rule.left == rule.right %}{{ bits_lost() }} <= 19{% else %}true{% endif %}
+    {% if var('drops_hopeless') and rule.left == rule.right %}{{ bits_lost() }} <= 19{% else %}true{% endif %}
 {%- endmacro %}
 
 

@@ -23,6 +23,11 @@
 {%- endmacro %}
 
 
+{% macro reblocked_records() -%}
+    {% if var('has_neighbours') %}select left_record from {{ this }}{% else %}{{ changed_records('left') }}{% endif %}
+{%- endmacro %}
+
+
 {# The changed records that are among the stored keys. #}
 {% macro outdated_keys(side) -%}
     select record_key from {{ ref('touched_keys') }}

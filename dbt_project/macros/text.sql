@@ -38,3 +38,49 @@
         'NON RENSEIGNEE', 'SANS NOM', 'SANS PRENOM', 'SNP', 'COMMUNE FICTIVE', 'COMMUNE INCONNUE'
     )
 {%- endmacro %}
+
+
+{# For any type but a name, which may be Null or Na. `text` has been through words(). #}
+{% macro stands_for_blank(text) -%}
+    ({{ stands_for_unknown(text) }} or {{ text }} in ('NULL', 'NA', 'NAN', 'NONE', 'NIL'))
+{%- endmacro %}
+
+
+{# The distinct values of a type of one part, each with its words as `text`, less those that mean a blank. #}
+{% macro worded_values(type, cleaned='given_value') -%}
+    select * from (
+        select given_value, {{ words(cleaned) }} as text
+        from ({{ distinct_values(type, ['value']) }}) as given
+        {{ computed_once() }}
+    ) as worded
+    where not {{ stands_for_blank('text') }}
+{%- endmacro %}
+
+
+{# Each of these whole words in its short form. A mapping gives, for each short form, the long ones. #}
+{% macro abbreviated(text, forms) -%}
+    {%- set replacements = {} -%}
+    {%- for short, longs in forms.items() %}{% for long in longs.split(', ') -%}
+        {%- set _ = replacements.update({long: short}) -%}
+    {%- endfor %}{% endfor -%}
+    {{ replace_words(text, replacements) }}
+{%- endmacro %}
+
+
+{# The columns that every type's values have. #}
+{% macro value_columns() -%}
+    {{ next_value_id() }} as value_id,
+    {{ batch() }} as batch
+{%- endmacro %}
+
+
+{# A type that is compared as a short code, and perhaps by a part of it. `codes` has `given_value` and `code`. #}
+{% macro code_values(codes, part='cast(null as text)') -%}
+    select
+        given_value,
+        code,
+        {{ value_columns() }},
+        {{ hash_key('code') }} as code_key,
+        {{ hash_key(part) }} as part_key
+    from {{ codes }}
+{%- endmacro %}

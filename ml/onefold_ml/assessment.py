@@ -7,10 +7,12 @@ import numpy as np
 import polars as pl
 
 from onefold_ml.arrays import Flags, Floats
-from onefold_ml.comparison import Findings
-from onefold_ml.decide import Rivals
+from onefold_ml.comparison import MISSING, Findings
 from onefold_ml.forest import Features, log_odds
 from onefold_ml.model import SAME, Model, Weights
+from onefold_ml.rivals import Rivals, total
+
+NO_RIVAL = -20.0  # bits
 
 
 @dataclass(frozen=True)
@@ -32,22 +34,37 @@ class Assessment:
         if forest and (rows := forest.reaches(scores)).any():
             scores[rows] = forest.rescore(scores[rows], self.features(rows))
             # Rivals still share one probability, and those out of the forest's reach keep theirs.
-            kept, claimed = (self.rivals.total(scores * part)[rows] for part in (~rows, rows))
-            scores[rows] *= np.clip((1 - kept) / claimed, 0, 1)
+            for record in self.rivals.exclusive:
+                kept, claimed = (total(record, scores * part)[rows] for part in (~rows, rows))
+                scores[rows] *= np.clip((1 - kept) / claimed.clip(1e-12), 0, 1)
         return scores
 
+    def evidence(self) -> Floats:
+        """A column of bits for each aspect, NaN if missing, then what the forest adds to the log odds."""
+        bits = [
+            np.where(self.findings[key].level == MISSING, np.nan, bits) for key, bits in self.bits.items()
+        ]
+        shift = log_odds(self.scores()) - log_odds(self.belief[SAME])
+        return np.column_stack([*bits, shift]).astype(np.float32)
+
     def features(self, rows: Flags) -> Features:
-        same, group = self.belief[SAME], self.rivals.group
         found = {f"log odds: {name}": log_odds(chance[rows]) for name, chance in self.belief.items()}
-        rank = pl.DataFrame({"group": group, "same": same}).select(
-            pl.col("same").rank("min", descending=True).over("group")
-        )
-        found |= {
-            "all bits": np.sum([bits[rows] for bits in self.bits.values()], axis=0),
-            "rank": rank.to_series().to_numpy()[rows],
-            "rivals": np.bincount(group)[group[rows]] - 1.0,
-            "rivals' share": (self.rivals.total(same) - same)[rows].round(6),
-        }
+        bits = np.sum(list(self.bits.values()), axis=0)
+        found["all bits"] = bits[rows]
+        for side, record in self.rivals.competing.items():
+            best, second = np.full((2, record.max() + 1), NO_RIVAL)
+            rank = (
+                pl.DataFrame({"record": record, "bits": bits})
+                .select(pl.col("bits").rank("ordinal", descending=True).over("record"))
+                .to_series()
+                .to_numpy()
+            )
+            best[record[rank == 1]], second[record[rank == 2]] = bits[rank == 1], bits[rank == 2]
+            found |= {
+                f"{side} rank": rank[rows],
+                f"{side} rivals": np.bincount(record)[record[rows]] - 1.0,
+                f"{side} lead": (bits - np.where(rank == 1, second[record], best[record]))[rows],
+            }
         for (slot, aspect), evidence in self.findings.items():
             found[f"{slot}: {aspect}"] = self.bits[slot, aspect][rows]
             measures = {"level": evidence.level, "frequency": evidence.chance, **evidence.measures}

@@ -1,7 +1,8 @@
 """How two values can agree, and what one comparison found in a batch of pairs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ import polars as pl
 from onefold_ml.arrays import Flags, Floats, Integers
 
 MISSING = -1
+ECHO = 0.3  # the strength of an aspect that only agrees, or only differs, along with one that implies it
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Level:
     m: float
     u: float | None = None
     confirms: bool = False  # close enough to tell a person from a relative
+    at: float | None = None  # on a scale: the least similarity that reaches it
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,18 @@ class Comparison:
 
     aspect: str
     levels: tuple[Level, ...]
+    implied_by: tuple[
+        str, ...
+    ] = ()  # stronger aspects that it tends to follow, as a postcode does an address
+
+    def measure(self, known: Flags, similarity: Floats) -> "Evidence":
+        """On a scale. A pair weighs between its level and the next, so that the closer of two rivals wins."""
+        at = [level.at or 0 for level in reversed(self.levels)]
+        steps = np.interp(similarity.round(3), at, np.arange(len(at))[::-1])
+        level = np.where(known, np.ceil(steps), MISSING).astype(np.int8)
+        return Evidence(
+            self, level, np.full(len(level), np.nan, np.float32), position=np.where(steps, steps + 0.5, 0)
+        )
 
     def grade(self, known: Flags, *rules: tuple[str, Flags | bool, Floats | None]) -> "Evidence":
         """Give each pair the first (level, condition, chance) that holds, or else the last level."""
@@ -51,6 +66,30 @@ class Evidence:
     chance: Floats
     is_vague: Flags | bool = False
     measures: Mapping[str, Floats] = field(default_factory=dict)  # what else a forest may learn from
+    commoner: Floats | None = (
+        None  # share of the commoner value: a near miss weighs no more than agreeing on it
+    )
+    position: Floats | None = None  # between the levels of a scale
+    strength: Floats | float = 1.0  # how much of its weight is not already in another aspect's
+
+    @cached_property
+    def log_chance(self) -> Floats:
+        return np.log2(self.chance)
+
+    def along(self, by_level: Floats) -> Floats:
+        """Nothing where a value is missing."""
+        if self.position is None:
+            return self.lookup(by_level, 0)
+        return np.asarray(
+            np.interp(self.position, np.arange(len(by_level)), by_level) * (self.level != MISSING)
+        )
+
+    def following(self, stronger: Sequence["Evidence"]) -> "Evidence":
+        echoes = np.zeros(len(self.level), bool)
+        for other in stronger:
+            agrees = (other.level == 0) | other.confirms()
+            echoes |= np.where(self.differs(), other.differs(), agrees)
+        return replace(self, strength=np.where(echoes, ECHO, 1))
 
     def lookup(self, by_level: Sequence[float] | Floats, missing: float) -> Floats:
         return np.asarray(np.append(by_level, missing)[self.level])

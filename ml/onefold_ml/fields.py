@@ -9,6 +9,7 @@ import polars as pl
 from onefold_ml.arrays import WORTH_THREADS, Floats
 from onefold_ml.comparison import Evidence, Findings
 from onefold_ml.frequencies import Frequencies
+from onefold_ml.grams import Rarity
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Blocking:
 
 @dataclass(frozen=True)
 class FieldType:
-    name: str  # dbt normalises its values in the model `<name>_values`
+    name: str
     parts: Mapping[str, str]  # what a source can supply, the default first, each with the shape of its text
     keys: tuple[str, ...]  # the `<key>_key` columns of that model; the first is null when unreadable
     shown: tuple[str, ...]  # the columns of that model that a person would want to see
@@ -47,11 +48,21 @@ class FieldType:
     blocking: Blocking | None = None
     alternatives: bool = False  # a list of columns gives alternatives, and not parts to join
     has_day_order: bool = False  # its model also needs to know whether a file puts the day or the month first
+    normalised_as: str | None = None  # another type, whose dbt model it shares
+    step: str | None = None  # what Python does to its values before dbt, if not transliteration
+    is_worded: bool = False  # its model has a column `text`, whose words and trigrams propose pairs
+    longest: int = 1_000  # characters in a value
+
+    @property
+    def model(self) -> str:
+        """dbt normalises its values in `<model>_values`."""
+        return self.normalised_as or self.name
 
 
 @dataclass(frozen=True)
 class Field:
-    slot: str  # stands for the user's field name in SQL
+    name: str  # the user's. A full name is two fields of one name
+    slot: str  # stands for it in SQL
     type: FieldType
 
 
@@ -67,6 +78,7 @@ class FieldPairs:
     lefts: Sequence[pl.DataFrame]
     rights: Sequence[pl.DataFrame]
     frequencies: Mapping[str, Frequencies]
+    rarity: Rarity
     batch: Sequence["FieldPairs"]
 
     @property
@@ -93,8 +105,14 @@ def compare(batch: Sequence[FieldPairs]) -> Findings:
     with ThreadPoolExecutor() as pool:  # the array libraries let go of the interpreter's lock
         each = pool.map if batch[0].left.height > WORTH_THREADS else map
         found = each(lambda pairs: list(pairs.field.type.compare(pairs)), batch)
-    return {
+    findings = {
         (pairs.field.slot, evidence.comparison.aspect): evidence
         for pairs, evidences in zip(batch, found, strict=True)
         for evidence in evidences
     }
+    for key, evidence in findings.items():
+        if stronger := [
+            other for (_, aspect), other in findings.items() if aspect in evidence.comparison.implied_by
+        ]:
+            findings[key] = evidence.following(stronger)
+    return findings

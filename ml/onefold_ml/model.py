@@ -10,8 +10,8 @@ from onefold_ml.relatives import RELATIVES
 
 Weights = dict[tuple[str, str], Floats]  # bits, by field slot and aspect
 
-SAME = "same person"
-SHARED_ASPECTS = {relative.name: relative.shares for relative in RELATIVES}
+SAME = "same"
+KINDS = {relative.name: relative for relative in RELATIVES}
 
 
 class Rates(BaseModel):
@@ -25,13 +25,13 @@ class Rates(BaseModel):
 
     def weigh(self, evidence: Evidence) -> Floats:
         """The evidence in bits; a missing value weighs nothing."""
-        return np.asarray(self.bits_for(evidence) - self.bits_against(evidence))
-
-    def bits_for(self, evidence: Evidence) -> Floats:
-        return evidence.lookup(np.log2(self.m), 0)
-
-    def bits_against(self, evidence: Evidence) -> Floats:
-        return np.log2(np.where(np.isnan(evidence.chance), evidence.lookup(self.u, 1.0), evidence.chance))
+        against = np.where(np.isnan(evidence.chance), evidence.along(np.log2(self.u)), evidence.log_chance)
+        bits = evidence.along(np.log2(self.m)) - against
+        if evidence.commoner is not None:
+            bits = np.minimum(
+                bits, np.where(evidence.level > 0, np.log2(self.m[0] / evidence.commoner).clip(0), np.inf)
+            )
+        return np.asarray(bits * evidence.strength)
 
     def median_weights(self, evidence: Evidence) -> dict[str, float]:
         """Of the levels that occur. A level has no one weight, since a rare value weighs more."""
@@ -54,10 +54,13 @@ class Model(BaseModel):
     def class_odds(self, weights: Weights) -> dict[str, Floats]:
         """Each class's odds against the two being strangers."""
         return {
-            name: prior * np.exp2(sum(bits for (_, aspect), bits in weights.items() if shares(name, aspect)))
+            name: prior
+            * np.exp2(sum(_bits_in_class(name, aspect, bits) for (_, aspect), bits in weights.items()))
             for name, prior in self.prior_odds.items()
         }
 
 
-def shares(class_name: str, aspect: str) -> bool:
-    return class_name == SAME or aspect in SHARED_ASPECTS[class_name]
+def _bits_in_class(name: str, aspect: str, bits: Floats) -> Floats | float:
+    if name == SAME or aspect in KINDS[name].shares:
+        return bits
+    return np.logaddexp2(0, bits) - 1 if aspect in KINDS[name].may_share else 0

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from onefold_ml.arrays import Floats
-from onefold_ml.decide import Rivals
 from onefold_ml.model import SAME, Model
+from onefold_ml.rivals import Rivals
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Scorer:
             (r.slot, r.aspect): np.asarray(weights[f"{r.slot}: {r.aspect}"], float) for r in self.model.rates
         }
         odds = self.model.class_odds(bits)
-        scores = Rivals(np.arange(len(odds[SAME]))).share(odds)[SAME]
+        scores = Rivals.none().share(odds)[SAME]
         return self.model.forest.rescore(scores, weights) if self.model.forest else scores
 
 

@@ -15,7 +15,7 @@ ENOUGH_BITS = 20
 
 @dataclass(frozen=True)
 class Signature:
-    """Key columns that must be equal, the left ones to the right ones."""
+    """Key columns that must be equal, the left ones to the right ones. With none, every pair is proposed."""
 
     left: tuple[str, ...]
     right: tuple[str, ...]
@@ -36,6 +36,16 @@ def signatures(fields: Sequence[Field]) -> list[Signature]:
         else:
             found += [_equal(*keys, part) for part in parts]
     return [*found, *_swapped(fields, blocking)]
+
+
+def looser_signatures(fields: Sequence[Field]) -> Iterator[Signature]:
+    """Each field alone, and with a piece of another. They are for data that can afford them."""
+    blocking = {field.slot: field.type.blocking for field in fields if field.type.blocking}
+    for slot, key in zip(blocking, _keys(blocking), strict=True):
+        yield _equal(key)
+        yield from (
+            _equal(key, f"{s}__{part}") for s, offer in blocking.items() if s != slot for part in offer.parts
+        )
 
 
 def _swapped(fields: Sequence[Field], blocking: dict[str, Blocking]) -> Iterator[Signature]:

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
 from onefold_ml.arrays import Flags, Floats, Integers
+from onefold_ml.clustering import components
 from onefold_ml.forest import SUREST_VOTE, Features, Forest, Settings, Trees, blend, log_odds, table_of
 
 CANDIDATES = (Settings(leaf=1, share=0.7), Settings(leaf=4, share=0.7), Settings(leaf=2, share=0.4))
@@ -37,8 +36,7 @@ class Answers:
     def groups(self) -> Integers:
         """Pairs that share a record are held out together."""
         ends = np.unique([self.left, self.right], return_inverse=True)[1].reshape(2, -1)
-        graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(ends.max() + 1,) * 2)
-        return np.asarray(connected_components(graph, directed=False)[1][ends[0]])
+        return np.asarray(components(ends.max() + 1, *ends)[ends[0]])
 
 
 def grow(answers: Answers, settings: Settings, doubtful: tuple[float, float]) -> Forest:

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from psycopg2 import sql
 
-from onefold.config.layout import Side, sides_of
+from onefold.config.layout import Side, stocks_of
 from onefold.errors import OnefoldError
 from onefold.tracking import champion
 from onefold.warehouse import models
@@ -14,6 +14,7 @@ from onefold.warehouse.database import Database
 from onefold.warehouse.files import stored_files
 from onefold.warehouse.runs import Run
 from onefold.warehouse.stock import Stock
+from onefold_ml.rivals import is_local
 
 OUTGROWN = 1.5  # times more or fewer records than at the fit
 
@@ -42,6 +43,10 @@ class Plan:
 def plan_of(run: Run) -> Plan:
     row = run.row()
     return Plan(Work(row.work), row.model_version, row.model_chosen)
+
+
+def scores_in_part(run: Run) -> bool:
+    return plan_of(run).work == Work.INCREMENT and is_local(run.config.rivalry)
 
 
 def choose(run: Run, reading: str, stock: Stock | None) -> Plan:
@@ -90,12 +95,16 @@ def _version_to_use(run: Run, stored: list[models.Version], asked: int | None) -
     if waiting := by_status.get(models.WAITING):
         log.warning("model version %s awaits approval: run with --model %s", waiting.version, waiting.version)
         return in_use.version
-    sizes = zip(sides_of(run.config), in_use.records, strict=True)
+    sizes = zip(stocks_of(run.config), in_use.records, strict=False)
     return None if any(_has_outgrown(run.database, *size) for size in sizes) else in_use.version
 
 
 def _has_outgrown(database: Database, side: Side, at_fit: int) -> bool:
-    now = sum(f.profile.rows for f in stored_files(database) if f.in_use and f.source == side.name)
+    now = sum(
+        f.profile.rows
+        for f in stored_files(database)
+        if f.in_use and (side.is_deduplicated or f.source == side.name)
+    )
     if now > OUTGROWN * at_fit:  # lines, which may only repeat records
         now = database.value(
             "select count(*) from (select distinct id_hash from {store}.{lines}) as ids",

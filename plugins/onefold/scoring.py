@@ -8,10 +8,16 @@ from onefold.config.layout import fields_of
 from onefold_ml.arrays import Flags
 from onefold_ml.assessment import Assessment
 from onefold_ml.comparison import Findings
-from onefold_ml.decide import Rivals, decide
+from onefold_ml.decide import decide
 from onefold_ml.model import Model
+from onefold_ml.relatives import possible_relatives
+from onefold_ml.rivals import Rivals
 
 LOWEST_SCORE_KEPT = 0.01
+
+
+def doubts(config: Config, findings: Findings, contradictions: dict[str, Flags]) -> dict[str, Flags]:
+    return contradictions | (possible_relatives(findings) if config.stance.fears_relatives else {})
 
 
 def scored(
@@ -23,15 +29,19 @@ def scored(
     always_kept: pl.Series | bool,
 ) -> pl.DataFrame:
     """`pairs` holds all the candidates of each of its left records. `weights` and `agreement` are structs."""
-    assessment = Assessment(model, findings, Rivals.by(pairs["left_record"]))
+    assessment = Assessment(model, findings, Rivals.of(pairs, config.rivalry))
     bits, thresholds = assessment.bits, config.thresholds
     decided = decide(
-        assessment.scores(), findings, contradictions, match=thresholds.match, review=thresholds.review
+        assessment.scores(),
+        doubts(config, findings, contradictions),
+        match=thresholds.match,
+        review=thresholds.review,
     )
     kept = (decided["score"] >= LOWEST_SCORE_KEPT) | always_kept
     weights, agreement = {}, {}
-    for name, field in fields_of(config).items():
-        keys = [key for key in findings if key[0] == field.slot]
+    names = {field.slot: field.name for field in fields_of(config)}
+    for name in config.fields:
+        keys = [key for key in findings if names[key[0]] == name]
         weights[name] = pl.Series(np.sum([bits[key] for key in keys], axis=0)).filter(kept).round(2)
         for number, key in enumerate(keys):
             agreement[f"{name}: {key[1]}" if number else name] = findings[key].level_names().filter(kept)

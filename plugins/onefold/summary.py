@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from onefold.config.layout import Side, sides_of
+from onefold.config.layout import Side, stocks_of
 from onefold.warehouse.runs import Counts, Run
 
 TOTALS = (
@@ -25,7 +25,7 @@ def summary(run: Run, stages: list[str]) -> str:
     row = run.row()
     counts, lines = row.counts, ["Nothing is new."]
     if row.status != "unchanged":
-        lines = [_source(side, counts) for side in sides_of(run.config) if f"{side.side} records" in counts]
+        lines = [_source(side, counts) for side in stocks_of(run.config) if f"{side.side} records" in counts]
         lines += [
             ", ".join(f"{WORDS.get(n, n)}: {counts[n]:,}" for n in names if n in counts) for names in TOTALS
         ]

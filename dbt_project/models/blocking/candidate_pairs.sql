@@ -1,16 +1,16 @@
 {{ config(materialized='incremental', pre_hook=[
-    "{{ delete_outdated('left_record', changed_records('left')) }}",
-    "{{ delete_outdated('right_record', changed_records('right')) }}",
+    "{{ delete_outdated('left_record', reblocked_records()) }}",
+    "{{ delete_outdated('right_record', changed_records(var('right'))) }}",
 ]) }}
 -- depends_on: {{ ref('lost_rivals') }}
 
-{% set lefts, rights = ref('left_keys'), ref('right_keys') %}
-{% set new_work = [(ref('left_changed_keys'), rights), (lefts, ref('right_changed_keys'))] %}
-{% set work = new_work if is_increment() else [(lefts, rights)] %}
+{% set lefts, rights = ref('left_keys'), right_hand('keys') %}
+{% set new_work = [(ref('left_changed_keys'), rights), (lefts, right_hand('changed_keys'))] %}
+{% set work = new_work if is_increment() and not var('has_neighbours') else [(lefts, rights)] %}
 
 with
 
--- Apart from the judged pairs, so that these joins share one parallel plan and its memory.
+-- Apart from the listed pairs, so that these joins share one parallel plan and its memory.
 proposed as (
     {% for left_side, right_side in work %}
         {% for rule in var('signatures') %}
@@ -24,18 +24,27 @@ proposed as (
                     select common.signature from {{ ref('common_signatures') }} as common
                     where common.rule = {{ loop.index }}
                 )
+                and {{ is_in_order() }}
                 and {{ is_hopeful(rule) }}
             {{ 'union' if not loop.last }}
         {% endfor %}
         {{ 'union' if not loop.last }}
     {% endfor %}
+),
+
+listed as (
+    select * from {{ ref('judged_pairs') }}
+    {% if var('has_neighbours') %}
+        union all
+        select * from {{ source('earlier', 'neighbours') }}
+    {% endif %}
 )
 
 select * from proposed
 {% for left_side, right_side in work %}
     union
     select {{ pair_columns() }}
-    from {{ ref('judged_pairs') }} as judged
-    inner join {{ left_side }} as l on judged.left_record = l.record_key
-    inner join {{ right_side }} as r on judged.right_record = r.record_key
+    from listed
+    inner join {{ left_side }} as l on listed.left_record = l.record_key
+    inner join {{ right_side }} as r on listed.right_record = r.record_key
 {% endfor %}

@@ -1,7 +1,6 @@
 {{ config(tags=['counted']) }}
 
-{#- A signature that is rare on either side makes few pairs for each record, however common on the other. -#}
-{%- set most_records, most_on_the_smaller_side = 200, 20 -%}
+{%- set most_records, most_on_the_smaller_side = var('common').records, var('common').smaller_side -%}
 
 {% for rule in var('signatures') %}
     select
@@ -15,10 +14,10 @@
             count(*) / min(l.fraction) as records
         from {{ ref('left_sample') }} as l
         group by signature
-        having count(*) / min(l.fraction) > {{ most_on_the_smaller_side }}
+        having {{ 'count(*) / min(l.fraction) > ' ~ most_on_the_smaller_side if rule.left else 'false' }}
         {{ computed_once() }}
     ) as frequent
-    inner join {{ ref('right_sample') }} as r on frequent.signature = {{ signature('r', rule.right) }}
+    inner join {{ right_hand('sample') }} as r on frequent.signature = {{ signature('r', rule.right) }}
     group by frequent.signature, frequent.records
     having
         sum(1 / r.fraction) > greatest({{ most_on_the_smaller_side }}, {{ most_records }} - frequent.records)

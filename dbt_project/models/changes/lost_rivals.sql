@@ -1,6 +1,6 @@
 {{ config(materialized='incremental') }}
 
-{% set changed = changed_records('right') %}
+{% set changed = changed_records(var('right')) %}
 {% if is_increment() %}
     select left_record from {{ source('earlier', 'candidate_pairs') }}
     where right_record in ({{ changed }})

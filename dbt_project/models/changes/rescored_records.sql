@@ -3,4 +3,4 @@ union
 select left_record from {{ ref('lost_rivals') }}
 union
 select left_record from {{ ref('candidate_pairs') }}
-where right_record in ({{ changed_records('right') }})
+where right_record in ({{ changed_records(var('right')) }})

@@ -1,5 +1,7 @@
 {{ config(tags=['sampled']) }}
 
+{% set wanted = 20000 %}
+
 with
 
 -- Opposite orders, since two sources may use the same ids for the same people.
@@ -7,15 +9,23 @@ with
     {{ side }}_drawn as (
         select
             *,
-            row_number() over (order by draw {{ direction }}) as turn
+            row_number() over (order by draw {{ direction }}, record_key asc) as turn
         from (
-            select * from {{ ref(side ~ '_sample') }}
-            order by draw {{ direction }}
-            limit 20000
+            select * from {{ ref('left_sample') if side == 'left' else right_hand('sample') }}
+            order by draw {{ direction }}, record_key asc
+            limit {{ wanted }}
         ) as drawn
-    ){{ ',' if not loop.last }}
+    ),
 {% endfor %}
+
+-- Small sources are dealt into fewer piles, and each record meets several others.
+piles as (
+    select greatest(1, count(*) * (select count(*) from right_drawn) / {{ wanted }}) as piles
+    from left_drawn
+)
 
 select {{ pair_columns() }}
 from left_drawn as l
-inner join right_drawn as r on l.turn = r.turn
+inner join right_drawn as r
+    on l.turn % (select piles.piles from piles) = r.turn % (select piles.piles from piles)
+where {{ is_in_order() }}

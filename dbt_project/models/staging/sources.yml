@@ -36,3 +36,5 @@ sources:
       - name: left_keys
       - name: right_keys
       - name: candidate_pairs
+      - name: neighbours
+        description: The pairs whose texts are among each other's most similar, which Python finds.

@@ -53,11 +53,11 @@ outdated as (
     select
         *,
         file_rank < greatest(
-            max(file_rank) over (partition by side, line_id, name_mark),
-            max(file_rank) over (partition by side, line_id, birth_mark)
+            max(file_rank) over (partition by side, id_hash, line_id, name_mark),
+            max(file_rank) over (partition by side, id_hash, line_id, birth_mark)
         )
         or line_key < max(line_key) over (
-            partition by side, line_id, file_rank, content
+            partition by side, id_hash, line_id, file_rank, content
         ) as is_outdated
     from lines
 ),
@@ -66,7 +66,7 @@ contested as (
     select
         *,
         not is_outdated
-        and sum(case when is_outdated then 0 else 1 end) over (partition by side, line_id) > 1
+        and sum(case when is_outdated then 0 else 1 end) over (partition by side, id_hash, line_id) > 1
             as is_contested
     from outdated
 )

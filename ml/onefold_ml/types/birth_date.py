@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -25,12 +26,14 @@ COMPARISON = Comparison(
         Level("same year, placeholder day", m=0.005, u=1e-4),
         Level("day or month differs", m=0.005, confirms=True),
         Level("same birthday", m=0.003),
-        Level("different", m=0.002, u=0.99),
+        Level("about a year apart at most", m=0.0005, u=0.035),
+        Level("invalid, and one digit differs", m=0.001, u=1e-5),
+        Level("different", m=0.0015, u=0.99),
     ),
 )
 
 
-def compare(pairs: FieldPairs) -> Iterator[Evidence]:
+def _compare(comparison: Comparison, pairs: FieldPairs) -> Iterator[Evidence]:
     left, right = pairs.left, pairs.right
     year, month, day = (left[part] == right[part] for part in ("year", "month", "day"))
     year = year.fill_null(left["year_key"] == right["year_key"])  # a two-digit year has no century
@@ -44,11 +47,13 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     )
     swapped = holds(year & (left["month"] == right["day"]) & (left["day"] == right["month"]))
     days_apart = (left["day_number"] - right["day_number"]).abs()
-    one_digit = whole & (edits(_digits(left), _digits(right)) == 1)
+    one_edit = edits(left["digits"], right["digits"]) == 1
+    one_digit, is_mistyped = whole & one_edit, one_edit & (known(left["year"]) != known(right["year"]))
     a_generation = holds((left["year"] - right["year"]).is_between(*GENERATION))
     # Each multiple of `share` is the number of dates that stand in that relation to a given one.
-    graded = COMPARISON.grade(
-        known(year) | (known(month) & known(day)),
+    graded = comparison.grade(
+        known(year) | (known(month) & known(day)) | is_mistyped,
+        ("invalid, and one digit differs", is_mistyped, None),
         ("same", whole & (differences == 0), share),
         ("same", holds(year) & (differences == 0), partial_share),
         ("day and month swapped", swapped, share),
@@ -58,12 +63,9 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
         ("same year, placeholder day", holds(year) & (_placeholder(left) | _placeholder(right)), None),
         ("day or month differs", whole & holds(year) & (differences == 1), 25 * share),
         ("same birthday", holds(month & day), np.full(len(share), 1 / DAYS)),
+        ("about a year apart at most", holds(days_apart <= 400), None),
     )
     yield replace(graded, is_vague=~whole | (_placeholder(left) & _placeholder(right)))
-
-
-def _digits(dates: pl.DataFrame) -> pl.Series:
-    return (dates["year"] * 10_000 + dates["month"] * 100 + dates["day"]).cast(pl.String)
 
 
 def _placeholder(dates: pl.DataFrame) -> Flags:
@@ -77,7 +79,7 @@ BIRTH_DATE = FieldType(
     keys=("known", "date", "year", "decade", "month_day", "day_month", "year_month", "year_day"),
     shown=("year", "month", "day"),
     counts=(Count("date"), Count("year")),
-    compare=compare,
+    compare=partial(_compare, COMPARISON),
     blocking=Blocking(
         "date",
         bits=16,
@@ -90,4 +92,16 @@ BIRTH_DATE = FieldType(
         parts=("year", "month_day"),
     ),
     has_day_order=True,
+)
+
+# Any other date is more often a little off, or plain different.
+_LEVELS = zip(
+    COMPARISON.levels, (0.8, 0.005, 0.05, 0.03, 0.001, 0.014, 0.04, 0.003, 0.04, 0.001, 0.016), strict=True
+)
+DATE = replace(
+    BIRTH_DATE,
+    name="date",
+    normalised_as="birth_date",
+    compare=partial(_compare, Comparison("date", tuple(replace(level, m=m) for level, m in _LEVELS))),
+    blocking=Blocking("date", bits=11),
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -35,14 +36,15 @@ COMPARISON = Comparison(
         Level("another district of the town", m=0.005, confirms=True),
         Level("close spelling", m=0.04, confirms=True),
         Level("same name, another area", m=0.01, confirms=True),
+        Level("similar", m=0.002, u=0.001),
         Level("nearby", m=0.01, u=0.003),
         Level("same area", m=0.025),
-        Level("different", m=0.03, u=0.97),
+        Level("different", m=0.028, u=0.97),
     ),
 )
 
 
-def compare(pairs: FieldPairs) -> Iterator[Evidence]:
+def _compare(comparison: Comparison, pairs: FieldPairs) -> Iterator[Evidence]:
     left, right = pairs.left, pairs.right
     towns = known(left["name"]) & known(right["name"])
     same_area = (left["area"] == right["area"]) | (left["stated_area"] == right["stated_area"]).fill_null(
@@ -60,8 +62,11 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     area_share = pairs.share(Count("area"), right["area_key"], PRIOR_AREA_SHARE)
     commoner = np.maximum(town_share, pairs.share(Count("town"), left["town_key"], prior))
     misspelt = pairs.frequencies["town"].misspelling(left["town_key"], right["town_key"], commoner)
-    distance = _kilometres(left, right)
-    graded = COMPARISON.grade(
+    is_similar = (edits(left["name"], right["name"]) <= 2) & (
+        shorter_length(left["name"], right["name"]) >= 5
+    )
+    distance = kilometres(left, right)
+    graded = comparison.grade(
         towns | known(same_area) | elsewhere | same_town,
         (
             "another district of the town",
@@ -73,10 +78,15 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
         ("same name, another area", same_name, town_share),
         ("close spelling", _close(left, right) & ~elsewhere, misspelt),
         ("close spelling", _is_short_for(left, right) | _is_short_for(right, left), commoner),
+        ("similar", is_similar & ~elsewhere, None),
         ("nearby", distance <= NEARBY_KM, None),
         ("same area", holds(same_area), area_share),
     )
-    yield replace(graded, measures={"kilometres": distance, "population": right["population"].to_numpy()})
+    yield replace(
+        graded,
+        commoner=commoner,
+        measures={"kilometres": distance, "population": right["population"].to_numpy()},
+    )
 
 
 def _close(left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:
@@ -98,7 +108,7 @@ def _is_short_for(one: pl.DataFrame, other: pl.DataFrame) -> Flags:
     return begins_with(other["name"], one["name"] + " ") & ~known(one["stated_area"])
 
 
-def _kilometres(left: pl.DataFrame, right: pl.DataFrame) -> Floats:
+def kilometres(left: pl.DataFrame, right: pl.DataFrame) -> Floats:
     north, east = ((left[axis] - right[axis]).to_numpy() for axis in ("latitude", "longitude"))
     return np.asarray(KM_PER_DEGREE * np.hypot(north, east * np.cos(np.radians(left["latitude"].to_numpy()))))
 
@@ -115,6 +125,13 @@ BIRTH_PLACE = FieldType(
     keys=("known", "town", "label", "area"),
     shown=("town", "district", "place", "area"),
     counts=(Count("town"), Count("label"), Count("area")),
-    compare=compare,
+    compare=partial(_compare, COMPARISON),
     blocking=Blocking("town", bits=8, close=(("area", "area"), ("label", "label"))),
 )
+
+# People move, and where they live goes with the rest of their address.
+_LEVELS = zip(COMPARISON.levels, (0.78, 0.005, 0.06, 0.01, 0.01, 0.025, 0.03, 0.08), strict=True)
+_PLACE = Comparison(
+    "place", tuple(replace(level, m=m) for level, m in _LEVELS), ("address", "postcode", "coordinates")
+)
+PLACE = replace(BIRTH_PLACE, name="place", normalised_as="birth_place", compare=partial(_compare, _PLACE))

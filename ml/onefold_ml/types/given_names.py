@@ -1,6 +1,9 @@
 """Given names, compared as a list: the first one, then the later ones."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import permutations
 
 import numpy as np
 import polars as pl
@@ -34,6 +37,7 @@ FIRST = Comparison(
         Level("masculine and feminine", m=0.001, u=0.003),
         Level("close spelling", m=0.035, confirms=True),
         Level("one of the later names", m=0.03, confirms=True),
+        Level("nickname", m=0.002, u=0.003),
         Level("initial", m=0.003, u=0.001),
         Level("close to a later name", m=0.002),
         Level("similar", m=0.007),
@@ -101,13 +105,14 @@ def _first_name(
     later_count = or_zero(right["later"].str.count_matches(" ")) + 1
     # A twin may well bear one of the other's names, so it counts alone, or when the order is reversed.
     alone = ((left_is_later == 0) & ~known(left["later"])) | ((right_is_later == 0) & ~known(right["later"]))
-    return FIRST.grade(
+    graded = FIRST.grade(
         length > 0,
         ("same", (distance == 0) | run_together, right_share),
         ("masculine and feminine", _masculine_and_feminine(one, other) & ~_same_sex(pairs), None),
         ("one of the later names", alone | reordered, left_share * later_count),
         ("close spelling", sounds_alike, np.minimum(misspelt, commoner)),
         ("close spelling", (distance == 1) & (length >= 3), misspelt),
+        ("nickname", _are_nicknames(one, other), None),
         ("initial", cut & (length == 1), None),
         (
             "close to a later name",
@@ -116,6 +121,22 @@ def _first_name(
         ),
         ("similar", ((distance == 2) & (length >= 5)) | (cut & (length >= 3)), misspelt),
     )
+    return replace(graded, commoner=commoner)
+
+
+@cache
+def _nicknames() -> pl.Series:
+    """Each name with each of its nicknames, and those with one another, both ways round."""
+    from nicknames import NickNamer
+
+    families = ({name, *others} for name, others in NickNamer().nickname_lookup.items())
+    return pl.Series(
+        sorted({f"{one} {other}".upper() for family in families for one, other in permutations(family, 2)})
+    )
+
+
+def _are_nicknames(one: pl.Series, other: pl.Series) -> Flags:
+    return holds((one + " " + other).is_in(_nicknames().implode()))
 
 
 def _later_names(pairs: FieldPairs, left: pl.Series, right: pl.Series, accounted_for: Flags) -> Evidence:

@@ -1,6 +1,7 @@
 """Surnames: the birth name first, then married and usage names."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -54,11 +55,12 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
             rules.append((level, spread(condition, open_), spread(chance, open_)))
     order = [level.name for level in COMPARISON.levels]
     counts = [np.sum([known(name["glued"]) for name in side], axis=0) for side in (lefts, rights)]
-    yield COMPARISON.grade(
+    graded = COMPARISON.grade(
         np.minimum(*counts) > 0,
         *sorted(rules, key=lambda rule: order.index(rule[0])),
         ("different, perhaps by marriage", _no_man(pairs) & (np.maximum(*counts) == 1), None),
     )
+    yield replace(graded, commoner=shares[0])
 
 
 def _rules(

@@ -96,7 +96,7 @@ def _print_worst(config: Config, worst: dict[str, list[dict[str, Any]]]) -> None
     }
     for kind, errors in worst.items():
         if errors:
-            print_table((*config.link, "why"), map(cells, errors), titles[kind])
+            print_table((*(side.name for side in sides_of(config)), "why"), map(cells, errors), titles[kind])
             out.print()
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from onefold.commands.terminal import print_line, print_sides, print_table, progress
 from onefold.config import Config, read_config
+from onefold.config.layout import sides_of
 from onefold.lookup.explanation import Comparison, explanation
 from onefold.warehouse.database import connect
 
@@ -12,7 +13,8 @@ MOST_RIVALS = 10
 
 def explain(path: Path, left_id: str, right_id: str) -> None:
     config = read_config(path)
-    if left_id.startswith(f"{config.link[1]}:") or right_id.startswith(f"{config.link[0]}:"):
+    left, right = sides_of(config)
+    if config.link and (left_id.startswith(f"{right.name}:") or right_id.startswith(f"{left.name}:")):
         left_id, right_id = right_id, left_id
     with progress(), connect(config.name) as database:
         found = explanation(database, config, left_id, right_id)
@@ -26,7 +28,8 @@ def explain(path: Path, left_id: str, right_id: str) -> None:
 
 
 def _print_evidence(config: Config, pair: Comparison) -> None:
-    print_sides(config.link, pair.rows)
+    names = [side.name for side in sides_of(config)]
+    print_sides((names[0], names[1]), pair.rows)
     evidence = sum(row.weight or 0 for row in pair.rows)
     print_line()
     print_line(f"Bits: {evidence:+.1f} from the fields, {pair.prior:+.1f} from the prior odds of any pair.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from onefold.commands.terminal import out, progress
 from onefold.config import read_config
-from onefold.config.layout import Side, sides_of
+from onefold.config.layout import Side, sources_of
 from onefold.errors import OnefoldError, not_one_of
 from onefold.warehouse import erasure, stock
 from onefold.warehouse.database import Database, connect, require_results
@@ -19,7 +19,7 @@ def forget(path: Path, ids: list[str], files: list[str]) -> None:
     if not ids and not files:
         raise OnefoldError("Give the id of a record to forget, or --file with the name of a file.")
     config, who = read_config(path), getpass.getuser()
-    sides = sides_of(config)
+    sides = sources_of(config)
     with progress(), connect(config.name) as database:
         require_results(database)
         take_turn(database, "onefold forget")

@@ -9,15 +9,15 @@ from psycopg2 import sql
 
 from onefold.commands.terminal import out, print_table, progress
 from onefold.config import read_config
-from onefold.config.layout import Input, Side, sides_of
+from onefold.config.layout import Input, Side, sources_of
 from onefold.geography import load_geography
 from onefold.readers import source
 from onefold.readers.batch import Batch
 from onefold.warehouse import dbt
 from onefold.warehouse.database import Database, connect
 from onefold.warehouse.files import LINE_BITS
-from onefold.warehouse.identity import column_of
-from onefold.warehouse.lines import create_lines_view
+from onefold.warehouse.identity import shown_column
+from onefold.warehouse.lines import create_lines_views
 from onefold.warehouse.loading import load_files
 from onefold.warehouse.migrate import migrate
 from onefold.warehouse.runs import lock
@@ -32,11 +32,10 @@ def preview(path: Path, rows: int) -> None:
             with progress():
                 migrate(database)
                 files = load_files(database, config, None, partial(_first_rows, rows))
-                for side in sides_of(config):
-                    create_lines_view(database, side, [file for file in files if file.source == side.name])
+                create_lines_views(database, config, files)
                 load_geography(database, config)
                 dbt.build(database, config, "+left_keys", "+right_keys", "--full-refresh")
-            for side in sides_of(config):
+            for side in sources_of(config):
                 _print_side(database, side, rows)
         finally:
             database.drop_schemas()
@@ -58,14 +57,15 @@ def _print_side(database: Database, side: Side, count: int) -> None:
     records = database.execute(
         "select path, line_key & {mask} as line, to_jsonb(lines) as cells, to_jsonb(keys) as keys"
         " from {work}.{keys} as keys join {work}.{lines} as lines using (record_key)"
-        " join {store}.files on file_id = line_key >> {bits} order by line, path limit {count}",
+        " join {store}.files on file_id = line_key >> {bits} where files.source = {name}"
+ " order by line, path limit {count}",
         keys=sql.Identifier(f"{side.side}_keys"), lines=sql.Identifier(f"stg_{side.side}_records"),
-        mask=2**LINE_BITS - 1, bits=LINE_BITS, count=count,
+        mask=2**LINE_BITS - 1, bits=LINE_BITS, count=count, name=side.name,
     )  # fmt: skip
     for record in records:
         table = [("id", record.cells["record_id"], "")]
         for reading, inputs in readings.items():
-            cells = [record.cells[column_of(given.header).string] for given in inputs]
+            cells = [record.cells[shown_column(given.label).string] for given in inputs]
             if any(cells):
                 normalised = _normalised(database, inputs[0], record.keys[reading])
                 table.append((inputs[0].field_name, " | ".join(cells), normalised or "(missing)"))
@@ -83,7 +83,7 @@ def _print_side(database: Database, side: Side, count: int) -> None:
 def _normalised(database: Database, given: Input, value_id: int | None) -> str:
     values = database.value(
         "select to_jsonb(found) from {work}.{table} as found where value_id = {id}",
-        table=sql.Identifier(f"{given.field.type.name}_values"),
+        table=sql.Identifier(f"{given.field.type.model}_values"),
         id=value_id,
     )
     shown = {column: values[column] for column in given.field.type.shown if values and values[column]}

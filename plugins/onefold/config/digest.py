@@ -3,7 +3,7 @@
 import hashlib
 from importlib.metadata import version
 
-from onefold.config.layout import digest, sides_of
+from onefold.config.layout import digest, sources_of
 from onefold.config.schema import Config
 
 
@@ -17,8 +17,9 @@ def reading_of(config: Config) -> str:
                 for given in side.inputs
             ),
         )
-        for side in sides_of(config)
+        for side in sources_of(config)
     ]
+    method = config.rivalry, config.stance, config.blocking
     geography = sorted((config.folder / config.geography).glob("*")) if config.geography else []
     official = [hashlib.sha256(path.read_bytes()).hexdigest() for path in geography if path.is_file()]
-    return digest(repr((version("onefold"), list(config.fields.items()), sides, official)))
+    return digest(repr((version("onefold"), list(config.fields.items()), sides, official, method)))

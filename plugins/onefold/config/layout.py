@@ -15,9 +15,10 @@ from onefold.readers.delimited import DELIMITERS
 from onefold.readers.text import open_text
 from onefold_ml.fields import Field
 from onefold_ml.types import TYPES
+from onefold_ml.types.birth_date import BIRTH_DATE
 
 # One side's `last_seen` and the other's date of death. They are read as any date is, and never weighed.
-LAST_SEEN = Field("last_seen", replace(TYPES["birth_date"], keys=("known",), counts=(), blocking=None))
+LAST_SEEN = Field("last_seen", "last_seen", replace(BIRTH_DATE, keys=("known",), counts=(), blocking=None))
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Input:
     part: str
     label: str  # its key among a record's values in the results
     codes: dict[str, str]
+    separator: str | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,12 @@ class Side:
     name: str
     source: Source
     inputs: tuple[Input, ...]
+    is_deduplicated: bool = False
+
+    @property
+    def stock(self) -> str:
+        """The side whose work tables hold its records. Duplicates are all on the left."""
+        return "left" if self.is_deduplicated else self.side
 
     @property
     def is_register(self) -> bool:
@@ -63,18 +71,39 @@ class Side:
         return list(dict.fromkeys(given.reading for given in self.inputs if given.field.slot == field.slot))
 
 
-def fields_of(config: Config) -> dict[str, Field]:
-    return {
-        name: Field(name if name == options.type else f"{options.type}_{digest(name)}", TYPES[options.type])
+def fields_of(config: Config) -> list[Field]:
+    return [
+        Field(name, name if name == compared.name else f"{compared.name}_{digest(name)}", compared)
         for name, options in config.fields.items()
-    }
+        for compared in TYPES[options.type]
+    ]
+
+
+def sources_of(config: Config) -> list[Side]:
+    """What is loaded."""
+    sides = ["left"] * len(config.dedupe) if config.dedupe else SIDES
+    return [
+        Side(side, name, config.sources[name], tuple(_inputs(config, name)), bool(config.dedupe))
+        for side, name in zip(sides, config.source_names, strict=True)
+    ]
 
 
 def sides_of(config: Config) -> list[Side]:
+    """The two ends of a pair. Among duplicates, each stands for all the sources together."""
+    sources = sources_of(config)
+    if not config.dedupe:
+        return sources
+    inputs = {(given.reading, given.label): given for source in sources for given in source.inputs}
+    in_order = sorted(inputs.values(), key=lambda given: list(config.fields).index(given.field_name))
     return [
-        Side(side, name, config.sources[name], tuple(_inputs(config, name)))
-        for side, name in zip(SIDES, config.link, strict=True)
+        replace(sources[0], side=side, name=", ".join(config.dedupe), inputs=tuple(in_order))
+        for side in SIDES
     ]
+
+
+def stocks_of(config: Config) -> list[Side]:
+    """The sides that have records of their own."""
+    return sides_of(config)[: 1 if config.dedupe else 2]
 
 
 def digest(text: str) -> str:
@@ -83,7 +112,8 @@ def digest(text: str) -> str:
 
 def _inputs(config: Config, source_name: str) -> Iterator[Input]:
     source = config.sources[source_name]
-    for name, field in fields_of(config).items():
+    for field in fields_of(config):
+        name = field.name
         supplied = insee.SUPPLIES.get(field.type.name, {}) if source.format == INSEE_DEATHS else {}
         parts = source.columns.get(name) or {
             part: [Column(column=header)] for part, header in supplied.items()
@@ -100,8 +130,9 @@ def _inputs(config: Config, source_name: str) -> Iterator[Input]:
                     part=part,
                     label=name + ("" if part == "value" else f"_{part}") + suffix,
                     codes=_codes(config, column, f"sources.{source_name}.columns.{name}.map"),
+                    separator=config.fields[name].separator,
                 )
-    if config.sources[config.link[0]].last_seen:
+    if config.sources[config.source_names[0]].last_seen:
         label = "last_seen" if source.last_seen else "death_date"
         yield Input(source.last_seen or label, label, LAST_SEEN, LAST_SEEN.slot, "value", label, {})
 

@@ -6,9 +6,19 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from onefold.errors import near_miss, not_one_of
+from onefold_ml.rivals import CARDINALITIES, DUPLICATES
+from onefold_ml.stance import BALANCED, CAUTIOUS, Stance
 from onefold_ml.types import TYPES
 
 INSEE_DEATHS = "insee-deaths"
@@ -41,6 +51,13 @@ class Section(BaseModel, frozen=True):
 
 class FieldOptions(Section, frozen=True):
     type: Annotated[str, one_of("type", TYPES)]
+    separator: Annotated[str, Field(min_length=1)] | None = None  # between the members of a set
+
+    @model_validator(mode="after")
+    def _only_sets_are_separated(self) -> Self:
+        if self.separator and self.type != "set":
+            raise ValueError("separator belongs to the type set.")
+        return self
 
 
 class Column(Section, frozen=True):
@@ -61,7 +78,7 @@ class Column(Section, frozen=True):
 
 def _by_part(given: object) -> object:
     """Columns that name no part go under '', which stands for the type's default part."""
-    parts = {part for field_type in TYPES.values() for part in field_type.parts}
+    parts = {part for field_type, *_ in TYPES.values() for part in field_type.parts}
     if not isinstance(given, dict):
         return {"": given}
     if given.keys() & parts and "map" in given:
@@ -123,7 +140,7 @@ class Source(Section, frozen=True):
 
 class Thresholds(Section, frozen=True):
     # Above one half, so that a record cannot have two matches.
-    match: float = Field(0.9, gt=0.5, le=1)
+    match: float = Field(gt=0.5, le=1)
     review: float = Field(0.1, ge=0.01, le=1)
 
     @model_validator(mode="after")
@@ -142,10 +159,19 @@ class Notice(Section, frozen=True):
     events: Annotated[list[Annotated[str, one_of("event", EVENTS)]], BeforeValidator(_listed)] = list(EVENTS)
 
 
+def _stance(cautious: bool | None, link: tuple[str, str] | None, sources: dict[str, Source] | None) -> Stance:
+    if cautious is None and link and sources and link[1] in sources:
+        cautious = sources[link[1]].format == INSEE_DEATHS
+    return CAUTIOUS if cautious else BALANCED
+
+
 class Config(Section, frozen=True):
     name: str
-    link: tuple[str, str]
-    cardinality: Annotated[str, one_of("cardinality", ("many_to_one",))] = "many_to_one"
+    link: tuple[str, str] | None = None
+    dedupe: Annotated[list[str], Field(min_length=1), BeforeValidator(_listed)] | None = None
+    cardinality: Annotated[str, one_of("cardinality", CARDINALITIES)] = "many_to_one"
+    cautious: bool | None = None  # by default, only against the register
+    blocking: list[Annotated[list[str], Field(min_length=1, max_length=6), BeforeValidator(_listed)]] = []
     fields: dict[
         str,
         Annotated[
@@ -153,11 +179,29 @@ class Config(Section, frozen=True):
         ],
     ]
     sources: dict[str, Source]
-    thresholds: Thresholds = Thresholds()
+    thresholds: Thresholds = Field({}, validate_default=True)
     geography: str | None = None
     wait_days: int = Field(20, ge=0, le=365)  # after a month's end, for its files
     notify: Annotated[list[Notice], BeforeValidator(_listed)] = []
     folder: Path = Field(Path(), exclude=True)  # of the configuration file, which paths start from
+
+    @property
+    def source_names(self) -> list[str]:
+        return list(self.link or self.dedupe or ())
+
+    @property
+    def rivalry(self) -> str:
+        return DUPLICATES if self.dedupe else self.cardinality
+
+    @property
+    def stance(self) -> Stance:
+        return _stance(self.cautious, self.link, self.sources)
+
+    @field_validator("thresholds", mode="before")
+    @classmethod
+    def _match_by_stance(cls, given: Any, known: ValidationInfo) -> Any:
+        stance = _stance(*map(known.data.get, ("cautious", "link", "sources")))
+        return {"match": stance.match} | given if isinstance(given, dict) else given
 
     @field_validator("name")
     @classmethod
@@ -172,14 +216,25 @@ class Config(Section, frozen=True):
 
     @model_validator(mode="after")
     def _names_refer_to_something(self) -> Self:
-        if self.link[0] == self.link[1]:
-            raise ValueError("link: name two different sources.")
-        for name in self.link:
+        if bool(self.link) == bool(self.dedupe):
+            raise ValueError("write either `link: [left, right]` or `dedupe: [sources]`.")
+        key, names = "link" if self.link else "dedupe", self.source_names
+        if len(set(names)) < len(names):
+            raise ValueError(f"{key}: name {'two ' if self.link else ''}different sources.")
+        for name in names:
             if name not in self.sources:
-                raise ValueError(f"link: {not_one_of('source', name, self.sources)}")
-        if not any(TYPES[options.type].blocking for options in self.fields.values()):
+                raise ValueError(f"{key}: {not_one_of('source', name, self.sources)}")
+        if not {options.type for options in self.fields.values()} - {"sex"}:
             raise ValueError("fields: name at least one field that identifies a record, such as a surname.")
-        left, right = (self.sources[name] for name in self.link)
+        for name in (name for rule in self.blocking for name in rule if name not in self.fields):
+            raise ValueError(f"blocking: {not_one_of('field', name, self.fields)}")
+        left, right = self.sources[names[0]], self.sources[names[-1]]
+        if self.dedupe and "cardinality" in self.model_fields_set:
+            raise ValueError("cardinality belongs to `link`. Remove it.")
+        if self.dedupe and any(
+            self.sources[name].format == INSEE_DEATHS or self.sources[name].last_seen for name in names
+        ):
+            raise ValueError(f"dedupe: the format {INSEE_DEATHS} and last_seen belong to `link`.")
         if left.format == INSEE_DEATHS:
             raise ValueError("link: put the register second, so that a client has one death at most.")
         if right.last_seen or (
@@ -193,7 +248,7 @@ class Config(Section, frozen=True):
             for field, parts in source.columns.items():
                 if field not in self.fields:
                     raise ValueError(f"sources.{name}.columns: {not_one_of('field', field, self.fields)}")
-                known = TYPES[self.fields[field].type].parts
+                known = TYPES[self.fields[field].type][0].parts
                 for part in parts.keys() - {"", *known}:
                     choices = [*known, *Column.model_fields]
                     raise ValueError(f"sources.{name}.columns.{field}: {not_one_of('key', part, choices)}")

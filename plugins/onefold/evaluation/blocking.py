@@ -8,8 +8,9 @@ from jinja2 import Template
 from onefold.config import Config
 from onefold.config.layout import fields_of
 from onefold.machine import bundled
+from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.database import Database
-from onefold_ml.signatures import Signature, signatures
+from onefold_ml.signatures import Signature
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,11 @@ class Rule:
 
 
 def rules_of(database: Database, config: Config) -> list[Rule]:
-    fields = list(fields_of(config).values())
+    fields, plan = fields_of(config), plan_in_use(database, config)
     # Without dbt itself, which takes seconds to start and would disturb a run's files.
+    offers = [{"slot": field.slot, "blocking": field.type.blocking} for field in fields]
     macros: Any = Template((bundled("dbt_project") / "macros/fields.sql").read_text("utf-8")).make_module({
-        "var": {"fields": [{"slot": field.slot, "blocking": field.type.blocking} for field in fields]}.get,
+        "var": {"fields": offers, "drops_hopeless": plan.drops_hopeless}.get,
         "ref": lambda model: f"{database.schemas['work']}.{model}",
     })  # fmt: skip
     return [
@@ -36,13 +38,14 @@ def rules_of(database: Database, config: Config) -> list[Rule]:
             f"({macros.shares_signature(asdict(rule))} and {macros.is_hopeful(asdict(rule))})",
             macros.is_common(asdict(rule), number),
         )
-        for number, rule in enumerate(signatures(fields), 1)
+        for number, rule in enumerate(plan.rules, 1)
     ]
 
 
 def _named(config: Config, rule: Signature) -> str:
     words = {}
-    for name, field in fields_of(config).items():
+    for field in fields_of(config):
+        name = field.name
         parts = field.type.blocking.parts if field.type.blocking else ()
         for key in field.type.keys:
             words[f"{field.slot}__{key}"] = f"{name} ({key.replace('_', ' and ')})" if key in parts else name

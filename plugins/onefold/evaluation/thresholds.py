@@ -8,7 +8,7 @@ import polars as pl
 from onefold.config import Config
 from onefold.config.schema import Thresholds
 from onefold.evaluation.evidence import Basis, Evidence
-from onefold.scoring import LOWEST_SCORE_KEPT
+from onefold.scoring import LOWEST_SCORE_KEPT, doubts
 from onefold.warehouse import models
 from onefold.warehouse.database import Database
 from onefold.warehouse.pairs import PairReader
@@ -97,16 +97,19 @@ def _free_to_match(database: Database, config: Config, evidence: Evidence) -> Fl
         return pairs["is_free"].to_numpy()
     version = models.versions(database)[database.value("select max(model_version) from {results}.scores")]
     reader = PairReader(database, config, version.sampled)
-    below = reader.part(database.compose(
-        """(select candidate_pairs.*, left_id, right_id from {work}.candidate_pairs
+    below = database.frame(
+        """select candidate_pairs.*, left_id, right_id from {work}.candidate_pairs
         join {results}.scores using (left_record, right_record)
-        where score >= {lowest} and model_decision <> 'match')""",
+        where score >= {lowest} and model_decision <> 'match'""",
         lowest=LOWEST,
-    ))  # fmt: skip
+    )
     if below.is_empty():
         return pairs["is_free"].to_numpy()
     ruled = decide(
-        np.ones(below.height), reader.findings(below), reader.contradictions(below), match=1, review=1
+        np.ones(below.height),
+        doubts(config, reader.findings(below), reader.contradictions(below)),
+        match=1,
+        review=1,
     )
     asked = below.select("left_id", "right_id", is_free=ruled["decision"] == "match")
     return pairs.update(asked, on=["left_id", "right_id"])["is_free"].to_numpy()

@@ -38,7 +38,7 @@ def unseen_links(database: Database, config: Config, stored_links: float) -> dic
     """By cause. It needs the work tables."""
     columns = {
         field.slot: {
-            f"{field.slot}__bits": database.compose("(weights ->> {name})::float8", name=name),
+            f"{field.slot}__bits": database.compose("(weights ->> {name})::float8", name=field.name),
             **{
                 f"{side}_{field.slot}__{key}": sql.Identifier(side, f"{field.slot}__{key}")
                 for side in "lr"
@@ -46,7 +46,7 @@ def unseen_links(database: Database, config: Config, stored_links: float) -> dic
                 if field.type.blocking
             },
         }
-        for name, field in fields_of(config).items()
+        for field in fields_of(config)
     }
     named = [
         sql.SQL("{} as {}").format(value, sql.Identifier(name))

@@ -6,6 +6,7 @@ import polars as pl
 from psycopg2 import sql
 
 from onefold.config import Config
+from onefold.config.layout import fields_of
 from onefold.geography.official import with_official_files
 from onefold.warehouse.database import Database
 
@@ -14,7 +15,7 @@ TEXT = 'text collate "C"'
 
 
 def load_geography(database: Database, config: Config) -> None:
-    if not any(options.type == "birth_place" for options in config.fields.values()):
+    if not any(field.type.model == "birth_place" for field in fields_of(config)):
         return
     tables = {
         path.name.removesuffix(".csv.gz"): pl.read_csv(path, infer_schema=False)

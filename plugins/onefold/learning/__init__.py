@@ -1,1 +1,1 @@
-"""From people's verdicts to a better model."""
+"""Where models come from: a fit without labels, and training on people's verdicts."""

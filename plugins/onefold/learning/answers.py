@@ -6,8 +6,8 @@ from onefold.warehouse.database import Database
 from onefold.warehouse.models import Version
 from onefold.warehouse.pairs import PairReader
 from onefold_ml.assessment import Assessment
-from onefold_ml.decide import Rivals
 from onefold_ml.model import SAME
+from onefold_ml.rivals import Rivals, is_local
 from onefold_ml.training import FOLDS, LEAST_ANSWERS, LEAST_OF_EACH, Answers
 
 JUDGED = """
@@ -22,7 +22,13 @@ WITH_RIVALS = f"""(
 
 def read_answers(database: Database, config: Config, version: Version) -> Answers:
     reader = PairReader(database, config, version.sampled)
-    pairs = reader.part(database.compose(WITH_RIVALS))
+    if is_local(config.rivalry):
+        pairs = database.frame(WITH_RIVALS).sort("left_record", "right_record")
+        findings = reader.findings(pairs)
+    else:
+        pairs, findings = reader.contenders(
+            reader.parts(database.compose("{work}.candidate_pairs")), version.model
+        )
     judged = pairs.join(
         database.frame(JUDGED), ["left_record", "right_record"], "left", maintain_order="left"
     )
@@ -35,7 +41,7 @@ def read_answers(database: Database, config: Config, version: Version) -> Answer
             f"audit's, there are {same} 'same' and {judged.height - same} 'different'. Nothing was changed. "
             "Give more with `onefold review`."
         )
-    assessment = Assessment(version.model, reader.findings(pairs), Rivals.by(pairs["left_record"]))
+    assessment = Assessment(version.model, findings, Rivals.of(pairs, config.rivalry))
     label_id, is_same, left, right = (
         judged[name].to_numpy() for name in ("label_id", "is_same", "left_record", "right_record")
     )

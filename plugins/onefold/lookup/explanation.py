@@ -105,7 +105,7 @@ def _blocking(database: Database, config: Config, reading: str, left: Any, right
         shared=compiled_queries(database, config, reading)["shared_signatures"],
     )
     fields = fields_of(config)
-    rules, names = signatures(list(fields.values())), {field.slot: name for name, field in fields.items()}
+    rules, names = signatures(fields), {field.slot: field.name for field in fields}
 
     def worded(found: list[Any]) -> str:
         return "; ".join(dict.fromkeys(
@@ -119,10 +119,12 @@ def _blocking(database: Database, config: Config, reading: str, left: Any, right
     if common := [row for row in shared if row["is_hopeful"]]:
         return False, f"what they share was dropped as too common: {worded(common)}"
     states: dict[str, list[str]] = {"Alike": [], "Not alike": [], "Missing": []}
-    for name, field in fields.items():
+    for field in fields:
         if field.type.blocking:
             keys = {record[f"{field.slot}__{field.type.blocking.key}"] for record in (one, other)}
-            states["Missing" if None in keys else "Alike" if len(keys) == 1 else "Not alike"].append(name)
+            states["Missing" if None in keys else "Alike" if len(keys) == 1 else "Not alike"].append(
+                field.name
+            )
     listed = ". ".join(f"{state}: {', '.join(held)}" for state, held in states.items() if held)
     if shared:
         return False, f"too many fields differ, though they share {worded(shared)}. {listed}"

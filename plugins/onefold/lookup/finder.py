@@ -42,7 +42,7 @@ class Finder:
         self.version = models.versions(database)[state.model_version]
         self.reader = PairReader(database, config, self.version.sampled)
         self.last_file = [f for f in stored_files(database) if f.in_use and f.source == self.left.name][-1]
-        types = dict.fromkeys(given.field.type.name for given in self.left.inputs)
+        types = dict.fromkeys(given.field.type.model for given in self.left.inputs)
         self.value_columns = {name: value_columns(database, name) for name in types}
         self.pair_columns = database.frame(
             "select *, 0::bigint as right_hash from {work}.candidate_pairs limit 0"
@@ -135,7 +135,9 @@ class Finder:
         side = replace(self.left, inputs=tuple(replace(one, header=one.label) for one in self.left.inputs))
         cell = """coalesce(cells ->> {label}, '') collate "C" as {column}"""
         cells = [database.compose(cell, label=one.label, column=column_of(one.label)) for one in side.inputs]
-        columns = field_columns(side, lambda inputs: any(given.label in month_first for given in inputs))
+        columns = field_columns(
+            side, side.inputs, lambda inputs: any(given.label in month_first for given in inputs), ()
+        )
         outputs = ["left_keys", *(f"{name}_values" for name in self.value_columns)]
         return Statement(database, database.compose(
             """with identities as materialized (
@@ -151,7 +153,7 @@ class Finder:
         """From keys to their pairs, and the right records' values of each type."""
         outputs: list[sql.Composable] = [sql.Identifier("pairs")]
         for name, columns in self.value_columns.items():
-            readings = {f"right_{one.reading}" for one in self.right.inputs if one.field.type.name == name}
+            readings = {f"right_{one.reading}" for one in self.right.inputs if one.field.type.model == name}
             outputs.append(database.compose(
                 "(select {columns} from {work}.{table}"
                 " where value_id = any(array(select unnest(array[{ids}]) from pairs)))",

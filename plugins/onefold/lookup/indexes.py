@@ -89,7 +89,7 @@ def _missing(database: Database, config: Config) -> list[Index]:
     files = [file for file in stored_files(database) if file.in_use and file.source == right.name]
     wanted: list[Index] = [
         *REFERENCE,
-        *(("work", f"{given.field.type.name}_values", ("value_id",)) for given in right.inputs),
+        *(("work", f"{given.field.type.model}_values", ("value_id",)) for given in right.inputs),
         *(("store", f"file_{file.file_id}", ("id_hash",)) for file in files),
         *(("work", "right_keys", columns) for columns in _signature_columns(config)),
     ]
@@ -102,7 +102,7 @@ def _missing(database: Database, config: Config) -> list[Index]:
 
 def _signature_columns(config: Config) -> Iterator[tuple[str, ...]]:
     """Signatures with the same strongest field share an index, since each one more slows an increment."""
-    fields = list(fields_of(config).values())
+    fields = fields_of(config)
     bits = {f"{f.slot}__{f.type.blocking.key}": f.type.blocking.bits for f in fields if f.type.blocking}
     led_by: dict[str, Counter[str]] = {}
     for signature in signatures(fields):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from onefold.config import Config
-from onefold.config.layout import Side, sides_of
+from onefold.config.layout import Side, sources_of
 from onefold.errors import OnefoldError, TransientError
 from onefold.months import months_from, months_in
 from onefold.orchestration.download import fetch, target_of
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def download_new(config: Config, month: str) -> None:
-    for side in sides_of(config):
+    for side in sources_of(config):
         if side.source.download:
             held = _on_disk(config, side) | _loaded(config, side)
             first = month if side.source.snapshot else min([month, *held])
@@ -30,7 +30,7 @@ def download_new(config: Config, month: str) -> None:
 
 def have_arrived(config: Config, month: str, now: datetime) -> bool:
     """Whether each monthly source has the month. Once it is too late, a missing one is an error."""
-    missing = [side for side in sides_of(config) if _is_monthly(side) and not _has(config, side, month)]
+    missing = [side for side in sources_of(config) if _is_monthly(side) and not _has(config, side, month)]
     if not missing:
         return True
     month_end = (datetime.strptime(month, "%Y-%m") + timedelta(days=31)).replace(day=1, tzinfo=UTC)

@@ -20,12 +20,13 @@ class Profile(BaseModel):
     day_first: Counter[str] = Counter()  # by header: dates that can only be read day first
     month_first: Counter[str] = Counter()
     either_first: Counter[str] = Counter()
+    prepared: list[tuple[str, str]] = []  # the readings and parts that have a column of prepared values
 
     def add(self, side: Side, batch: Batch) -> None:
         self.rows += batch.rows.height
         self.rejects += batch.rejects.height
         self.ends_mid_row |= batch.ends_mid_row
-        for given in side.inputs:
+        for given in {given.label: given for given in side.inputs}.values():
             values = batch.rows[given.header]
             is_filled = values != ""
             self.filled[given.label] += int(is_filled.sum())

@@ -38,10 +38,12 @@ def _escaped(patterns: list[str]) -> list[str]:
 def read(side: Side, path: Path, member: str = "") -> Iterator[Batch]:
     # Positions in the register count characters, so a wrong guess of its encoding would shift its columns.
     encoding = side.source.encoding or ("utf-8-sig" if side.is_register else None)
-    too_long = pl.any_horizontal(pl.all().str.len_chars() > LONGEST_VALUE)
-    reason = pl.when(too_long).then(pl.lit(f"a value of more than {LONGEST_VALUE:,} characters"))
-    if side.source.id:
-        reason = reason.when(pl.first() == "").then(pl.lit("no id"))  # type: ignore[assignment]
+    limits = {given.header: given.field.type.longest for given in side.inputs}
+    reasons = [
+        pl.when(pl.nth(at).str.len_chars() > limit).then(pl.lit(f"a value of more than {limit:,} characters"))
+        for at, limit in enumerate(limits.get(header, LONGEST_VALUE) for header in side.headers)
+    ]
+    reason = pl.coalesce(*reasons, pl.when(pl.first() == "", bool(side.source.id)).then(pl.lit("no id")))
     with open_text(path, member, encoding) as text:
         try:
             for batch in insee.read(text) if side.is_register else delimited.read(text, side.headers):

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable
 
-from onefold.config.layout import sides_of
+from onefold.config.layout import sources_of, stocks_of
 from onefold.errors import CheckFailedError
 from onefold.plan import Work
 from onefold.quality import expectations, linkage
@@ -14,12 +14,17 @@ from onefold.warehouse.database import Database
 from onefold.warehouse.files import StoredFile, stored_files
 from onefold.warehouse.runs import Counts, Run
 
+EXCESS = {
+    "many_to_one": "count(*) - count(distinct left_id)",
+    "one_to_one": "count(*) - least(count(distinct left_id), count(distinct right_id))",
+}
+
 log = logging.getLogger(__name__)
 
 
 def check_files(run: Run) -> Counts:
     stored, measures = stored_files(run.database), list[Measure]()
-    for side in sides_of(run.config):
+    for side in sources_of(run.config):
         for file in stored:
             if file.source == side.name and file.in_use and not file.published:
                 measures += measure_file(side, file, stored, _commonest_rejects(run.database, file))
@@ -30,7 +35,7 @@ def check_files(run: Run) -> Counts:
                             "They are read day first; sources.%s.date_order settles it.",
                             file.path, header, side.name,
                         )  # fmt: skip
-    if run.config.sources[run.config.link[1]].opposition:
+    if run.config.sources[run.config.source_names[-1]].opposition:
         measures.append(
             measure_opposition(
                 *(counts.get("opposition rows", 0) for counts in (run.counts(), run.published_counts()))
@@ -41,16 +46,17 @@ def check_files(run: Run) -> Counts:
 
 def check_pairs(run: Run) -> Counts:
     now = run.counts()
-    measures = [measure for side in sides_of(run.config) for measure in linkage.measure_records(side, now)]
+    measures = [measure for side in stocks_of(run.config) for measure in linkage.measure_records(side, now)]
     return _gate(run, "after_blocking", [*measures, *linkage.measure_pairs(now, run.published_counts())])
 
 
 def check_matches(run: Run) -> Counts:
-    twice = run.database.value(
-        "select count(*) - count(distinct left_id) from {work}.fresh_scores where decision = 'match'"
+    excess = EXCESS.get(run.config.rivalry)
+    twice = excess and run.database.value(
+        f"select {excess} from {{work}}.fresh_scores where decision = 'match'"
     )
     now, before, version = (
-        run.counts() | {"records matched twice": twice},
+        run.counts() | {"records matched twice": twice or 0},
         run.published_counts(),
         run.row().model_version,
     )

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from onefold.config.digest import reading_of
-from onefold.config.layout import Side, sides_of
+from onefold.config.layout import Side, sources_of
 from onefold.errors import OnefoldError
 from onefold.months import months_from, months_in
 from onefold.plan import choose
@@ -13,7 +13,7 @@ from onefold.warehouse import stock
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import StoredFile, drop_files, rehash, stored_files
 from onefold.warehouse.identity import id_recipe
-from onefold.warehouse.lines import create_lines_view
+from onefold.warehouse.lines import create_lines_views
 from onefold.warehouse.loading import load_files
 from onefold.warehouse.opposition import update_opposition
 from onefold.warehouse.runs import Counts, Run
@@ -23,13 +23,14 @@ log = logging.getLogger(__name__)
 
 
 def load(run: Run) -> Counts:
-    database, sides, reading = run.database, sides_of(run.config), reading_of(run.config)
+    database, sides, reading = run.database, sources_of(run.config), reading_of(run.config)
     _refuse_other_identities(database, sides)
     in_use = load_files(database, run.config, run.request.month, source.read, run.prepare)
     stored = stored_files(database)
     with database.transaction():
         stock.claim(database, run.run_id)
         has_stock = stock.usable(database, reading) is not None
+        changed = set()
         for side in sides:
             files = [file for file in in_use if file.source == side.name]
             coming = [file for file in files if not file.in_use]
@@ -46,7 +47,8 @@ def load(run: Run) -> Counts:
                     if file.published:
                         rehash(database, side, file)
             if coming or going or not has_stock:
-                create_lines_view(database, side, files)
+                changed.add(side.side)
+        create_lines_views(database, run.config, in_use, changed)
         database.execute(
             "update {store}.files set in_use = file_id = any({ids})", ids=[f.file_id for f in in_use]
         )
@@ -76,7 +78,7 @@ def _refuse_other_identities(database: Database, sides: Sequence[Side]) -> None:
     stored = "select source from {store}.files where published and source <> all({names})"
     if former := database.value(stored, names=names):
         raise OnefoldError(
-            f"link: the results of '{database.name}' are stored under the source '{former}'. "
+            f"The results of '{database.name}' are stored under the source '{former}'. "
             "Give it that name again, or start a new job under another `name`."
         )
     for side in sides:

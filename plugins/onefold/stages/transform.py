@@ -1,12 +1,13 @@
 """The two stages that are dbt's."""
 
-from onefold.config.layout import sides_of
+from onefold.config.layout import fields_of, sides_of
 from onefold.geography import load_geography
 from onefold.plan import Work, plan_of
-from onefold.warehouse import dbt, models, stock
+from onefold.warehouse import blocking, dbt, models, stock, texts
 from onefold.warehouse.runs import Counts, Run
 
 NORMALISING = ("+field_profiles", "records")
+SAMPLING = ("left_sample", "right_sample")
 
 
 def normalise(run: Run) -> Counts:
@@ -18,12 +19,12 @@ def normalise(run: Run) -> Counts:
         load_geography(database, run.config)
     if plan.work == Work.REBUILD and plan.model_version:
         models.restore(database, plan.model_version)
-    _build(run, *NORMALISING)
+    _build(run, *NORMALISING, *(SAMPLING if _is_sampled_first(run) else ()))
 
     counts = {}
     for side in sides_of(run.config):
         (profile,) = database.frame(
-            "select * from {work}.field_profiles where side = {side}", side=side.side
+            "select * from {work}.field_profiles where side = {side}", side=side.stock
         ).to_dicts()
         counts[f"{side.side} records"] = profile["records"]
         for given in side.inputs:
@@ -38,11 +39,27 @@ def normalise(run: Run) -> Counts:
 
 
 def block(run: Run) -> Counts:
+    database, config = run.database, run.config
+    if _chooses_blocking(run):
+        blocking.choose_plan(database, config)
+    if _is_sampled_first(run):
+        texts.count_trigrams(database, config)
+    if count := blocking.plan_in_use(database, config).neighbours:
+        texts.find_neighbours(database, config, count)
     _build(run, "left_sample+", "right_sample+", "lost_rivals", "judged_pairs")
     return {
         "pairs": run.database.value("select count(*) from {work}.candidate_pairs"),
         "common signatures": run.database.value("select count(*) from {work}.common_signatures"),
     }
+
+
+def _chooses_blocking(run: Run) -> bool:
+    return plan_of(run).work == Work.FIT and not sides_of(run.config)[1].is_register
+
+
+def _is_sampled_first(run: Run) -> bool:
+    has_words = any(field.type.is_worded for field in fields_of(run.config))
+    return _chooses_blocking(run) or (has_words and plan_of(run).work == Work.FIT)
 
 
 def _build(run: Run, *selection: str) -> None:

@@ -32,7 +32,7 @@ def register_fit(
             f"name = '{config.name}' and tag.fingerprint = '{fingerprint}'"
         ):
             return int(version.version)
-    names = {field.slot: name for name, field in fields_of(config).items()}
+    names = {field.slot: field.name for field in fields_of(config)}
     parameters: dict[str, object] = {f"threshold/{name}": value for name, value in config.thresholds}
     parameters |= {f"prior odds/{name}": odds for name, odds in model.prior_odds.items()}
     weights = {}

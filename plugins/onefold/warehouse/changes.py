@@ -2,14 +2,14 @@
 
 from psycopg2 import sql
 
-from onefold.config.layout import Side, sides_of
+from onefold.config.layout import Side, sides_of, sources_of
 from onefold.config.schema import SIDES
-from onefold.plan import Work, plan_of
+from onefold.plan import Work, plan_of, scores_in_part
 from onefold.readers import insee
 from onefold.warehouse import verdicts
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import stored_files
-from onefold.warehouse.identity import column_of, hash_of_id
+from onefold.warehouse.identity import hash_of_end, shown_column
 from onefold.warehouse.lines import hashes_in
 from onefold.warehouse.runs import Counts, Run
 from onefold.warehouse.scores import PAIR
@@ -32,14 +32,14 @@ FRESH_SCORES = """
     create unlogged table {work}.fresh_scores as
     select
         l.record_id as left_id, r.record_id as right_id,
-        {left_source}::text as left_source, {right_source}::text as right_source,
+        l.source as left_source, r.source as right_source,
         score, decision, decided_by, {version} as model_version, {death},
         {left_values} as left_values, {right_values} as right_values, weights::jsonb, agreement::jsonb,
         left_record, right_record, decision as model_decision, decided_by as model_reason,
         null::bigint as label_id
     from {work}.scored_pairs
     join {work}.stg_left_records as l on l.record_key = left_record
-    join {work}.stg_right_records as r on r.record_key = right_record
+    join {work}.{rights} as r on r.record_key = right_record
     -- A list filters each file as it is read, whereas the join comes after every line's id has been built.
     where l.line_hash = any({left_hashes}::bigint[]) and r.line_hash = any({right_hashes}::bigint[]);
     analyze {work}.fresh_scores;
@@ -68,7 +68,7 @@ CHANGED_DECISIONS = f"""
     ), lefts as materialized (
         select id_hash, record_key from {{work}}.left_keys where id_hash in (select left_hash from changed)
     ), rights as materialized (
-        select id_hash, record_key from {{work}}.right_keys where id_hash in (select right_hash from changed)
+        select id_hash, record_key from {{work}}.{{rights}} where id_hash in (select right_hash from changed)
     )
     select
         {PAIR}, previous_decision, decision, score,
@@ -116,8 +116,7 @@ def stage_changes(run: Run) -> Counts:
     database.execute(KEEP_JUDGED, rescored=_rescored(run))
     database.execute(
         FRESH_SCORES,
-        left_source=left.name,
-        right_source=right.name,
+        rights=sql.Identifier(f"stg_{right.stock}_records"),
         version=plan.model_version,
         death=death_columns(database, right),
         left_values=values_of(left),
@@ -134,8 +133,9 @@ def stage_changes(run: Run) -> Counts:
         otherwise = "new thresholds"
     database.execute(
         CHANGED_DECISIONS,
-        left_hash=hash_of_id(left, sql.Identifier("left_id")),
-        right_hash=hash_of_id(right, sql.Identifier("right_id")),
+        left_hash=hash_of_end(left),
+        right_hash=hash_of_end(right),
+        rights=sql.Identifier(f"{right.stock}_keys"),
         **{
             f"{side}_may_have_changed": database.compose(
                 "true"
@@ -144,8 +144,8 @@ def stage_changes(run: Run) -> Counts:
             )
             for side in SIDES
         },
-        left_arrivals=_arrivals(database, left, plan.work),
-        right_arrivals=_arrivals(database, right, plan.work),
+        left_arrivals=_arrivals(run, left),
+        right_arrivals=_arrivals(run, right),
         is_reconfigured=bool(last and last.reading != run.row().reading),
         otherwise=otherwise,
     )
@@ -155,18 +155,23 @@ def stage_changes(run: Run) -> Counts:
 
 def _rescored(run: Run) -> sql.Composable:
     in_part = "left_record in (select left_record from {work}.rescored_records)"
-    return run.database.compose(in_part if plan_of(run).work == Work.INCREMENT else "true")
+    return run.database.compose(in_part if scores_in_part(run) else "true")
 
 
-def _arrivals(database: Database, side: Side, work: Work) -> sql.Composable:
+def _arrivals(run: Run, side: Side) -> sql.Composable:
     """Among the records of the changed decisions, those that the last published run did not have."""
-    if not work.is_whole:
+    database = run.database
+    if not plan_of(run).work.is_whole:
         return database.compose("select record_key from {work}.changed_records")
-    published = [file for file in stored_files(database) if file.published and file.source == side.name]
+    published = [file for file in stored_files(database) if file.published]
     return database.compose(
         f"select new_{side.side} from changed"
         f" where not exists (select from ({{lines}}) as lines where line_hash = new_{side.side})",
-        lines=hashes_in(database, side, published),
+        lines=sql.SQL(" union all ").join(
+            hashes_in(database, source, [file for file in published if file.source == source.name])
+            for source in sources_of(run.config)
+            if source.side == side.stock
+        ),
     )
 
 
@@ -179,12 +184,12 @@ def _line_hashes(database: Database, side: Side) -> str:
     return hashes
 
 
-def _given(side: Side, header: str) -> sql.Composable:
-    return sql.SQL("{}.{}").format(sql.Identifier(side.side[0]), column_of(header))
+def _given(side: Side, label: str) -> sql.Composable:
+    return sql.SQL("{}.{}").format(sql.Identifier(side.side[0]), shown_column(label))
 
 
 def values_of(side: Side) -> sql.Composable:
-    values = [sql.SQL("nullif({}, '')").format(_given(side, header)) for header in side.labelled.values()]
+    values = [sql.SQL("nullif({}, '')").format(_given(side, label)) for label in side.labelled]
     return sql.SQL("jsonb_object({}, array[{}])").format(
         sql.Literal(list(side.labelled)), sql.SQL(", ").join(values)
     )
@@ -194,7 +199,7 @@ def death_columns(database: Database, side: Side) -> sql.Composable:
     """A partial or impossible date is null here, and stays as given among the record's values."""
     if not side.is_register:
         return sql.SQL("null::date as death_date, null::text as death_place_code, null::text as death_act")
-    day, place, act = (_given(side, header) for header in insee.DEATH)
+    day, place, act = (_given(side, label) for label in insee.DEATH)
     first_of_month = database.compose("(left({day}, 6) || '01')::date", day=day)
     return database.compose(
         """case when {day} ~ '^[12][0-9][0-9][0-9](?:0[1-9]|1[0-2])[0-3][0-9]$' then

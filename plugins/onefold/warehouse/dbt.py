@@ -16,10 +16,11 @@ from onefold.config import Config
 from onefold.config.layout import sides_of
 from onefold.errors import OnefoldError, TransientError
 from onefold.machine import CORES, bundled, state_folder
+from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.database import Database
 from onefold.warehouse.lines import parts_of
+from onefold_ml.blocking import MOST_ON_THE_SMALLER_SIDE, MOST_RECORDS, Plan
 from onefold_ml.fields import first_of_type
-from onefold_ml.signatures import signatures
 
 # dbt keeps the text of a database's error, and not its code.
 PASSING = re.compile("connection|deadlock|shutting down|starting up|canceling statement", re.IGNORECASE)
@@ -27,7 +28,7 @@ PASSING = re.compile("connection|deadlock|shutting down|starting up|canceling st
 log = logging.getLogger(__name__)
 
 
-def variables(config: Config) -> dict[str, object]:
+def variables(config: Config, plan: Plan) -> dict[str, object]:
     sides = sides_of(config)
     fields = list({given.field.slot: given.field for given in sides[0].inputs}.values())
     counts = []
@@ -43,7 +44,7 @@ def variables(config: Config) -> dict[str, object]:
         "fields": [
             {
                 "slot": field.slot,
-                "type": field.type.name,
+                "type": field.type.model,
                 "parts": parts_of(field),
                 "keys": field.type.keys,
                 "readings": {side.side: side.readings(field) for side in sides},
@@ -51,9 +52,11 @@ def variables(config: Config) -> dict[str, object]:
             }
             for field in fields
         ],
-        "signatures": [
-            {"left": [*signature.left], "right": [*signature.right]} for signature in signatures(fields)
-        ],
+        "signatures": [{"left": [*rule.left], "right": [*rule.right]} for rule in plan.rules],
+        "drops_hopeless": plan.drops_hopeless,
+        "has_neighbours": bool(plan.neighbours),
+        "common": {"records": MOST_RECORDS, "smaller_side": MOST_ON_THE_SMALLER_SIDE},
+        "right": sides[1].stock,
         "counts": counts,
     }
 
@@ -95,7 +98,9 @@ def environment(database: Database) -> Iterator[None]:
 
 def invoke(database: Database, config: Config, *arguments: str) -> Any:
     with environment(database):
-        return dbtRunner(callbacks=[_report]).invoke([*arguments, "--vars", json.dumps(variables(config))])
+        return dbtRunner(callbacks=[_report]).invoke(
+            [*arguments, "--vars", json.dumps(variables(config, plan_in_use(database, config)))]
+        )
 
 
 def build(database: Database, config: Config, *selection: str) -> None:

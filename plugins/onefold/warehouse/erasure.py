@@ -30,7 +30,7 @@ def forget_record(database: Database, side: Side, record_id: str, who: str) -> i
     database.execute(
         "insert into {store}.forgotten_records values ({source}, {hash}, {suffix}, {recipe}, {who});"
         "delete from {results}.rejects where source = {source} and text = {id}",
-        source=side.name, hash=hashed(sql.Literal(base)), suffix=suffix, recipe=id_recipe(side),
+        source=side.name, hash=hashed(sql.Literal(base), side), suffix=suffix, recipe=id_recipe(side),
         who=who, id=record_id,
     )  # fmt: skip
     column = sql.Identifier(f"{side.side}_id")
@@ -42,7 +42,7 @@ def forget_record(database: Database, side: Side, record_id: str, who: str) -> i
             column=column,
             id=record_id,
             hash_of_column=hash_of_id(side, column),
-            hash=hashed(sql.Literal(base)),
+            hash=hashed(sql.Literal(base), side),
         ),
     )
     return sum(delete_forgotten(database, side, file.file_id) for file in _files_of(database, side))

@@ -9,9 +9,10 @@ from psycopg2 import sql
 from onefold.config.layout import Side
 from onefold.months import month_of
 from onefold.readers.batch import Batch
+from onefold.readers.preparing import prepared
 from onefold.readers.profile import Profile
 from onefold.warehouse.database import Database
-from onefold.warehouse.identity import column_of, hash_columns, identity
+from onefold.warehouse.identity import column_of, hash_columns, identity, prepared_column
 
 LINE_BITS = 32  # a line's key is its file's id, then its number
 
@@ -71,7 +72,18 @@ def store_file(
     for batch in batches:
         profile.add(side, batch)
         line_keys = batch.lines + (file_id << LINE_BITS)
-        rows = pl.DataFrame([line_keys, *batch.rows], schema=[str(at) for at in range(len(columns) + 1)])
+        changed = {} if side.is_register else prepared(side, batch.rows)
+        for key in sorted(changed.keys() - profile.prepared):  # most files need none
+            database.execute(
+                'alter table {table} add {column} text collate "C"', table=table, column=prepared_column(*key)
+            )
+            profile.prepared.append(key)
+        cells = [
+            line_keys,
+            *batch.rows,
+            *(changed.get(key, line_keys.clear(len(line_keys))) for key in profile.prepared),
+        ]
+        rows = pl.DataFrame(cells, schema=[str(at) for at in range(len(cells))])
         database.copy_in(table, rows, "freeze")
         if batch.rejects.height:
             rejects = batch.rejects.select(pl.lit(file_id), pl.all())

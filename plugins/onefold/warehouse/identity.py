@@ -15,6 +15,14 @@ def column_of(header: str) -> sql.Identifier:
     return sql.Identifier(f"given_{digest(header)}")
 
 
+def shown_column(label: str) -> sql.Identifier:
+    return sql.Identifier(f"shown_{digest(label)}")
+
+
+def prepared_column(reading: str, part: str) -> sql.Identifier:
+    return sql.Identifier(f"prepared_{digest(f'{reading} {part}')}")
+
+
 def identity(side: Side) -> dict[str, sql.Composable]:
     """The id that a line gives, and what tells apart the lines that share one."""
     content = _joined(dict.fromkeys(given.header for given in side.inputs))
@@ -52,24 +60,38 @@ def death_id(content: sql.Composable) -> sql.Composable:
     ).format(*map(column_of, insee.DEATH), content)
 
 
-def hashed(text: sql.Composable) -> sql.Composable:
-    """64 bits, and the same in every version of Postgres, since its hash partitions rely on that."""
-    return sql.SQL("hashtextextended({}, 0)").format(text)
+def hashed(
+    text: sql.Composable, side: Side | None = None, source: sql.Composable | None = None
+) -> sql.Composable:
+    """64 bits, and the same in every version of Postgres, since its hash partitions rely on that.
+
+    Among duplicates, the sources share one side and may use the same ids, so the hash depends on the source.
+    """
+    if not (side and side.is_deduplicated):
+        return sql.SQL("hashtextextended({}, 0)").format(text)
+    return sql.SQL("hashtextextended({} || chr(31) || {}, 0)").format(source or sql.Literal(side.name), text)
 
 
-def hash_of_id(side: Side, record_id: sql.Composable) -> sql.Composable:
-    """The `id_hash` of the lines behind a published id."""
+def hash_of_id(side: Side, record_id: sql.Composable, source: sql.Composable | None = None) -> sql.Composable:
+    """The `id_hash` of the lines behind a published id. `source` is needed if the side has several."""
     without_suffix = sql.SQL("regexp_replace({}, {}, {})").format(
         record_id, sql.Literal(SUFFIXED), sql.Literal(r"\1")
     )
-    return hashed(without_suffix if side.is_register else record_id)
+    return hashed(without_suffix if side.is_register else record_id, side, source)
+
+
+def hash_of_end(side: Side) -> sql.Composable:
+    """The same for one end of a row of `scores` or `labels`."""
+    return hash_of_id(side, *(sql.Identifier(f"{side.side}_{column}") for column in ("id", "source")))
 
 
 def hash_columns(side: Side) -> dict[str, sql.Composable]:
     """Stored with each line, so that an increment reads numbers where it would have to read text."""
     hashes = {"id_hash": identity(side)["line_id"], "text_hash": _joined(side.headers)}
     return {
-        name: sql.SQL("{} bigint generated always as ({}) stored").format(sql.Identifier(name), hashed(text))
+        name: sql.SQL("{} bigint generated always as ({}) stored").format(
+            sql.Identifier(name), hashed(text, side)
+        )
         for name, text in hashes.items()
     }
 

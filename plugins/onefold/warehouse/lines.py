@@ -1,15 +1,17 @@
 """A side's files as one table of lines, in the columns that dbt expects."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 
 from psycopg2 import sql
 
-from onefold.config.layout import Input, Side
+from onefold.config import Config
+from onefold.config.layout import Input, Side, sides_of, sources_of
+from onefold.config.schema import SIDES
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import StoredFile, table_of
-from onefold.warehouse.identity import BLANK, column_of, identity
+from onefold.warehouse.identity import BLANK, column_of, identity, prepared_column, shown_column
 from onefold_ml.fields import Field
 
 
@@ -17,26 +19,40 @@ def parts_of(field: Field) -> list[str]:
     return [*field.type.parts, *(["order"] if field.type.has_day_order else [])]
 
 
-def create_lines_view(database: Database, side: Side, files: Sequence[StoredFile]) -> None:
-    """`files` come oldest first."""
-    given = [column_of(header) for header in side.headers]
-    marks = [_named(value, name) for name, value in identity(side).items()]
-    selects = [
-        database.compose(
-            "select line_key, id_hash, {hash} as line_hash, {rank} as file_rank, {columns} from {table}",
-            hash=_line_hash(side, file),
-            rank=rank,
-            columns=sql.SQL(", ").join(
-                [*given, *marks, *field_columns(side, partial(is_month_first, side, file))]
-            ),
-            table=table_of(database, file.file_id),
-        )
-        for rank, file in enumerate(files)
+def create_lines_views(
+    database: Database, config: Config, files: Sequence[StoredFile], sides: Container[str] = SIDES
+) -> None:
+    """`files` come oldest first. Duplicates are all on the left, and their right side is empty."""
+    sources = {source.name: source for source in sources_of(config)}
+    for side in sides_of(config):
+        own = [(sources[file.source], file) for file in files if sources[file.source].side == side.stock]
+        selects = [_lines(database, side, source, file, rank) for rank, (source, file) in enumerate(own)]
+        if side.stock in sides:
+            database.execute(
+                "drop view if exists {store}.{view} cascade; create view {store}.{view} as {selects}",
+                view=sql.Identifier(f"{side.side}_lines"),
+                selects=sql.SQL(" union all ").join(selects)
+                if side.side == side.stock
+                else selects[0] + sql.SQL(" where false"),
+            )
+
+
+def _lines(database: Database, side: Side, source: Side, file: StoredFile, rank: int) -> sql.Composable:
+    headers = source.labelled
+    shown = [
+        _named(column_of(headers[label]) if label in headers else BLANK, shown_column(label).string)
+        for label in side.labelled
     ]
-    database.execute(
-        "drop view if exists {store}.{view} cascade; create view {store}.{view} as {selects}",
-        view=sql.Identifier(f"{side.side}_lines"),
-        selects=sql.SQL(" union all ").join(selects),
+    marks = [_named(value, name) for name, value in identity(source).items()]
+    fields = field_columns(side, source.inputs, partial(is_month_first, source, file), file.profile.prepared)
+    return database.compose(
+        "select line_key, id_hash, {hash} as line_hash, {rank} as file_rank, {source}::text as source,"
+        " {columns} from {table}",
+        hash=_line_hash(source, file),
+        rank=rank,
+        source=source.name,
+        columns=sql.SQL(", ").join([*shown, *marks, *fields]),
+        table=table_of(database, file.file_id),
     )
 
 
@@ -62,14 +78,21 @@ def is_month_first(side: Side, file: StoredFile, inputs: Sequence[Input]) -> boo
     return any(file.profile.puts_month_first(given.header) for given in inputs)
 
 
-def field_columns(side: Side, month_first: Callable[[Sequence[Input]], bool]) -> Iterator[sql.Composable]:
+def field_columns(
+    side: Side,
+    supplied: Sequence[Input],
+    month_first: Callable[[Sequence[Input]], bool],
+    prepared: Container[tuple[str, str]],
+) -> Iterator[sql.Composable]:
     for reading, field in {given.reading: given.field for given in side.inputs}.items():
-        inputs = [given for given in side.inputs if given.reading == reading]
+        inputs = [given for given in supplied if given.reading == reading]
         for part in parts_of(field):
             values = [_decoded(given) for given in inputs if given.part == part]
             value = values[0] if values else BLANK
             if len(values) > 1:
                 value = sql.SQL("trim({})").format(sql.SQL(" || ' ' || ").join(values))
+            if (reading, part) in prepared:
+                value = sql.SQL("coalesce({}, {})").format(prepared_column(reading, part), value)
             if part == "order":
                 order = "mdy" if month_first(inputs) else "dmy"
                 value = sql.SQL('{}::text collate "C"').format(sql.Literal(order))

@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Event
 
 from onefold.config import Config
-from onefold.config.layout import Side, digest, sides_of
+from onefold.config.layout import Side, digest, sources_of
 from onefold.errors import OnefoldError
 from onefold.machine import CORES
 from onefold.months import month_of
@@ -49,7 +49,7 @@ def load_files(
     meanwhile: Callable[[], object] = list,
 ) -> list[StoredFile]:
     """`meanwhile` is called while the files load, if any does."""
-    sides, before = sides_of(config), stored_files(database)
+    sides, before = sources_of(config), stored_files(database)
     wanted = [
         version for side in sides for version in _versions(database, side, config.folder, month, before)
     ]
@@ -98,7 +98,7 @@ def _versions(
     for name in names[-1:] if side.source.snapshot else names:
         if name in due:
             versions.append(_on_disk(side, name, due[name], stored))
-        elif missing := [header for header in side.headers if header not in kept[name].headers]:
+        elif missing := _lacking(side, kept[name]):
             raise OnefoldError(
                 f"{name} was loaded without the column '{missing[0]}', which the configuration now needs. "
                 "Put the file back and run without --month, so that it is read again."
@@ -108,9 +108,23 @@ def _versions(
     return versions
 
 
+def _lacking(side: Side, file: StoredFile) -> list[str]:
+    unprepared = [
+        given.header
+        for given in side.inputs
+        if given.field.type.step
+        and not given.codes
+        and (given.reading, given.part) not in file.profile.prepared
+    ]
+    return [*(header for header in side.headers if header not in file.headers), *unprepared]
+
+
 def _on_disk(side: Side, name: str, path: Path, stored: list[StoredFile]) -> _Version:
     """The fingerprint changes with the file's bytes, and with the way that it is read."""
-    roles = [(given.header, given.label, given.field.slot, bool(given.codes)) for given in side.inputs]
+    roles = [
+        (given.header, given.label, given.field.slot, bool(given.codes), given.separator)
+        for given in side.inputs
+    ]
     reading = repr((side.source.format, side.source.encoding, side.source.id, roles))
     with readable(path), path.open("rb") as file:
         status = path.stat()

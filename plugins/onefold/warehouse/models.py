@@ -6,7 +6,8 @@ from functools import cached_property, partial
 from onefold.warehouse.database import Database
 from onefold_ml.model import Model
 
-COUNTED = ("value_frequencies", "common_signatures", "learnt_towns")  # the dbt models with that tag
+# The dbt models with the tag `counted`, and what Python counts.
+COUNTED = ("value_frequencies", "common_signatures", "learnt_towns", "gram_counts", "blocking_plan")
 IN_USE, WAITING = "in use", "awaits approval"
 
 

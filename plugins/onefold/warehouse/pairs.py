@@ -1,6 +1,7 @@
 """Fetch pairs from the work tables in the shape that the field types compare."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import polars as pl
 from psycopg2 import sql
@@ -8,19 +9,27 @@ from psycopg2 import sql
 from onefold.config import Config
 from onefold.config.layout import LAST_SEEN, fields_of, sides_of
 from onefold.warehouse.database import Database
+from onefold.warehouse.texts import rarity
 from onefold_ml.arrays import Flags
 from onefold_ml.comparison import Findings
 from onefold_ml.decide import seen_after_death
 from onefold_ml.fields import Field, FieldPairs, compare
 from onefold_ml.frequencies import Frequencies
+from onefold_ml.model import SAME, Model
 
+NEGLIGIBLE_ODDS = 1e-3
+
+Batch = tuple[pl.DataFrame, Findings]
 Values = Mapping[tuple[str, str], pl.DataFrame]  # normalised values, by side and type
 
 
 class PairReader:
+    AT_ONCE = 500_000  # pairs in memory
+
     def __init__(self, database: Database, config: Config, sampled: Sequence[float]) -> None:
-        self.database, self.fields, self.sides = database, fields_of(config).values(), sides_of(config)
+        self.database, self.fields, self.sides = database, fields_of(config), sides_of(config)
         counts, self.sampled = database.frame("select * from {work}.value_frequencies"), sampled
+        self.rarity = rarity(database)
         self.frequencies = {
             field.slot: {
                 count.name: Frequencies(counts.filter(slot=field.slot, name=count.name), *sampled)
@@ -29,19 +38,42 @@ class PairReader:
             for field in self.fields
         }
 
-    def part(self, table: sql.Composable, part: int = 0, parts: int = 1) -> pl.DataFrame:
-        """A part holds all the pairs of its left records, in an order that does not depend on the table's."""
-        return self.database.frame(
-            "select * from {table} as pairs where floor(draw::float8 * {parts}) = {part}",
-            table=table, parts=parts, part=part,
-        ).sort("left_record", "right_record")  # fmt: skip
+    @property
+    def readings(self) -> list[str]:
+        """The columns of a record's keys that hold the ids of its values."""
+        return [reading for field in self.fields for reading in self.sides[0].readings(field)]
+
+    def count_parts(self, table: sql.Composable) -> int:
+        count: int = self.database.value("select count(*) from {table} as pairs", table=table)
+        return max(1, math.ceil(count / self.AT_ONCE))
+
+    def parts(self, table: sql.Composable) -> Iterator[Batch]:
+        """Each is a random sample of the left records with all their pairs, whatever the table's order."""
+        parts = self.count_parts(table)
+        for part in range(parts):
+            pairs = self.database.frame(
+                "select * from {table} as pairs where floor(draw::float8 * {parts}) = {part}",
+                table=table, parts=parts, part=part,
+            ).sort("left_record", "right_record")  # fmt: skip
+            yield pairs, self.findings(pairs)
+
+    def contenders(self, batches: Iterable[Batch], model: Model) -> Batch:
+        """Where both sides compete, all the pairs are judged together, less those that cannot matter."""
+        kept = [
+            pairs.filter(
+                self.are_judged(pairs).to_numpy()
+                | (model.class_odds(model.weights(findings))[SAME] > NEGLIGIBLE_ODDS)
+            )
+            for pairs, findings in batches
+        ]
+        return (pairs := pl.concat(kept)), self.findings(pairs)
 
     def findings(self, pairs: pl.DataFrame, values: Values | None = None) -> Findings:
         """The pairs' value ids are those of the work tables, or else of `values`."""
         batch: list[FieldPairs] = []
         for field in self.fields:
             lefts, rights = self._values(field, pairs, values)
-            batch.append(FieldPairs(field, lefts, rights, self.frequencies[field.slot], batch))
+            batch.append(FieldPairs(field, lefts, rights, self.frequencies[field.slot], self.rarity, batch))
         return compare(batch)
 
     def are_judged(self, pairs: pl.DataFrame) -> pl.Series:
@@ -63,9 +95,9 @@ class PairReader:
             side.side: [pairs[f"{side.side}_{one}"] for one in side.readings(field)] for side in self.sides
         }
         if values is None:
-            stored = self._stored(field.type.name, pl.concat([*ids["left"], *ids["right"]]))
-            values = {(side, field.type.name): stored for side in ids}
-        return [[_rows(values[side, field.type.name], one) for one in ids[side]] for side in ids]
+            stored = self._stored(field.type.model, pl.concat([*ids["left"], *ids["right"]]))
+            values = {(side, field.type.model): stored for side in ids}
+        return [[_rows(values[side, field.type.model], one) for one in ids[side]] for side in ids]
 
     def _stored(self, type_name: str, ids: pl.Series) -> pl.DataFrame:
         return self.database.frame(

@@ -10,7 +10,7 @@ from onefold.config import Config
 from onefold.config.layout import sides_of
 from onefold.warehouse import questions
 from onefold.warehouse.database import Database
-from onefold.warehouse.identity import hash_of_id
+from onefold.warehouse.identity import hash_of_end
 from onefold.warehouse.scores import EVIDENCE, MONTHS, PAIR, SAME_PAIR, VALUES
 
 VERDICTS = ("same", "different", "unsure")
@@ -200,9 +200,7 @@ def create_judged_view(database: Database, config: Config) -> None:
     database.execute(
         """create or replace view {store}.judged_ids as
         select distinct {left_hash} as left_hash, {right_hash} as right_hash from {results}.labels
-        where left_source = {left} and right_source = {right}""",
-        left_hash=hash_of_id(left, sql.Identifier("left_id")),
-        right_hash=hash_of_id(right, sql.Identifier("right_id")),
-        left=left.name,
-        right=right.name,
+        """,
+        left_hash=hash_of_end(left),
+        right_hash=hash_of_end(right),
     )

@@ -35,12 +35,12 @@ numbered as (
 judged as (
     select
         *,
-        (year is null or lacks_century and year > 0 or year between 1800 and 2099)
+        (year is null or lacks_century and year > 0 or year between 1100 and 2099)
         and coalesce(month, 1) between 1 and 12
         and coalesce(day, 1) between 1 and case
             when month in (4, 6, 9, 11) then 30
             when month = 2 and year % 4 > 0 then 28
-            when month = 2 and year in (1800, 1900) then 28
+            when month = 2 and year % 100 = 0 and year % 400 > 0 and not lacks_century then 28
             when month = 2 then 29
             else 31
         end as is_valid
@@ -59,7 +59,12 @@ kept as (
         case when is_valid and not lacks_century then year end as year,
         case when is_valid then year % 100 end as short_year,
         case when is_valid then month end as month,
-        case when is_valid then day end as day
+        case when is_valid then day end as day,
+        -- Even of an invalid date, which may be one slip away from the right one.
+        case
+            when not lacks_century and least(year, month, day) > 0
+                then cast(year * 10000 + month * 100 + day as text)
+        end as digits
     from judged
     {{ computed_once() }}
 )
@@ -70,6 +75,7 @@ select
     year,
     month,
     day,
+    digits,
     {{ next_value_id() }} as value_id,
     {{ batch() }} as batch,
     make_date(year, month, day) - make_date(1800, 1, 1) as day_number,

@@ -1,0 +1,13 @@
+{{ config(materialized='incremental') }}
+
+{#- The opening of a long text says what it is about. -#}
+{%- set opening = replace_matches('left(given_value, 500)', '&#?[a-z0-9]{2,6};|</?[a-z]+/?>', ' ') -%}
+{#- A model number is one word however it is punctuated: DCM-202, DCM202. -#}
+{%- set unpunctuated = replace_matches(opening, "(?<=[[:alnum:]])[-/.''](?=[[:alnum:]])", '') -%}
+
+select
+    given_value,
+    text,
+    {{ value_columns() }},
+    {{ hash_key(glued('text')) }} as text_key
+from ({{ worded_values('text', unpunctuated) }}) as worded

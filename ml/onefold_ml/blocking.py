@@ -1,0 +1,94 @@
+"""Choose how pairs are proposed: as many rules as a budget of pairs allows, the cheapest first."""
+
+from collections.abc import Sequence
+
+import polars as pl
+from pydantic import BaseModel
+
+from onefold_ml.fields import Field
+from onefold_ml.signatures import Signature, looser_signatures, signatures
+
+ALL_PAIRS = 20_000  # a file with no more pairs than this is compared whole
+LEAST_BUDGET, PAIRS_PER_RECORD = 300_000, 10
+MOST_RULES = 16
+NEIGHBOURS = 20
+# A signature that is rare on either side makes few pairs for each record, however common on the other.
+MOST_RECORDS, MOST_ON_THE_SMALLER_SIDE = 200, 20
+
+
+class Plan(BaseModel):
+    """It is chosen at a fit, and stays with the model's version."""
+
+    rules: list[Signature]
+    drops_hopeless: bool = False  # pairs that differ in more than one strong field
+    neighbours: int = 0  # how many of the most similar texts each record is paired with
+
+
+def from_types(fields: Sequence[Field], own: Sequence[Signature]) -> Plan:
+    """For a register of everybody, where no single field narrows enough and most pairs are hopeless."""
+    return Plan(rules=list(dict.fromkeys([*signatures(fields), *own])), drops_hopeless=True)
+
+
+def from_data(
+    fields: Sequence[Field], own: Sequence[Signature], lefts: pl.DataFrame, rights: pl.DataFrame | None
+) -> Plan:
+    """Each side is a sample of its keys, with the `fraction` that it is. Duplicates have no right side."""
+    sizes = [_size(side) for side in (lefts, lefts if rights is None else rights)]
+    halves = 2 if rights is None else 1
+    neighbours = NEIGHBOURS if any(field.type.is_worded for field in fields) else 0
+    if 0 < sizes[0] * sizes[1] / halves <= ALL_PAIRS:
+        return Plan(rules=[Signature((), ())])
+    offered = [*signatures(fields), *looser_signatures(fields)]
+    if rights is None:  # either record of a pair may be the one with its values swapped
+        offered += [Signature(rule.right, rule.left) for rule in offered]
+    costs = {rule: cost(rule, lefts, rights) for rule in offered}
+    budget = LEAST_BUDGET + PAIRS_PER_RECORD * sum(sizes) / halves
+    chosen, proposed = dict[Signature, pl.Series](), pl.Series(dtype=pl.UInt64)
+    in_sample = _fraction(lefts) * _fraction(lefts if rights is None else rights)
+    # Rules propose many of the same pairs, and those are paid for once.
+    for rule in sorted(costs, key=costs.__getitem__):
+        if costs[rule] <= budget or not chosen:
+            pairs = proposed_by(rule, lefts, rights)
+            if len(together := pl.concat([proposed, pairs]).unique()) <= budget * in_sample or not chosen:
+                chosen[rule], proposed = pairs, together
+    while len(chosen) > MOST_RULES:
+        every = pl.concat(list(chosen.values()))
+        alone = every.filter(every.is_unique()).implode()
+        del chosen[min(chosen, key=lambda rule: chosen[rule].is_in(alone).sum())]
+    return Plan(rules=list(dict.fromkeys([*chosen, *own])), neighbours=neighbours)
+
+
+def cost(rule: Signature, lefts: pl.DataFrame, rights: pl.DataFrame | None) -> float:
+    """The pairs that a rule would propose among all the records."""
+    shared = _shared(rule, lefts, rights)
+    left, right = (shared[side].list.len().cast(pl.Float64) for side in ("left", "right"))
+    pairs = left * right if rights is not None else left * (right - (rule.left == rule.right)) / 2
+    return float(pairs.sum()) / _fraction(lefts) / _fraction(lefts if rights is None else rights)
+
+
+def proposed_by(rule: Signature, lefts: pl.DataFrame, rights: pl.DataFrame | None) -> pl.Series:
+    """A hash of each pair that it proposes within the samples."""
+    pairs = _shared(rule, lefts, rights).explode("left").explode("right")
+    return (pairs.filter(pl.col("left") < pl.col("right")) if rights is None else pairs).hash_rows()
+
+
+def _shared(rule: Signature, lefts: pl.DataFrame, rights: pl.DataFrame | None) -> pl.DataFrame:
+    """For each signature that is not common, the lists of its `left` and `right` records."""
+    sides = {"left": (lefts, rule.left), "right": (lefts if rights is None else rights, rule.right)}
+    one, other = (
+        sample.drop_nulls(keys)
+        .group_by(signature=pl.concat_list(keys).cast(pl.List(pl.Int64)).hash())
+        .agg(pl.col("id_hash").alias(side))
+        for side, (sample, keys) in sides.items()
+    )
+    left, right = (pl.col(side).list.len() / _fraction(sample) for side, (sample, _) in sides.items())
+    is_common = (pl.min_horizontal(left, right) > MOST_ON_THE_SMALLER_SIDE) & (left + right > MOST_RECORDS)
+    return one.join(other, on="signature").filter(~is_common).drop("signature")
+
+
+def _fraction(sample: pl.DataFrame) -> float:
+    return float(sample["fraction"][0]) if sample.height else 1
+
+
+def _size(sample: pl.DataFrame) -> float:
+    return sample.height / _fraction(sample)

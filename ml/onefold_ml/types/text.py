@@ -1,0 +1,47 @@
+"""Free text, such as a title or a description."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from onefold_ml.arrays import known
+from onefold_ml.comparison import Comparison, Evidence
+from onefold_ml.fields import Blocking, FieldPairs, FieldType
+from onefold_ml.similarity import overlap
+from onefold_ml.types.scales import tenths
+
+# A description repeats the name, and so do the numbers within either: they count for half.
+REPEATED = 0.5
+
+WORDS = Comparison("text", tenths((0.15, 0.13, 0.13, 0.13, 0.12, 0.11, 0.08, 0.06, 0.04, 0.03, 0.02)))
+# The words with a digit, such as a model, a size or a year, tell the members of one range apart.
+NUMBERS = Comparison("numbers", tenths((0.5, 0.05, 0.05, 0.05, 0.05, 0.05, 0.05, 0.04, 0.03, 0.03, 0.1)))
+
+
+def compare(pairs: FieldPairs) -> Iterator[Evidence]:
+    left, right = pairs.left["text"], pairs.right["text"]
+    cosine, within = overlap(left, right, pairs.rarity)
+    strength = 1 if pairs.other("text") is pairs else REPEATED
+    yield replace(
+        WORDS.measure(known(left) & known(right), cosine), strength=strength, measures={"contained": within}
+    )
+
+    left, right = (
+        text.str.extract_all(r"\S*\d\S*").list.join(" ").replace("", None) for text in (left, right)
+    )
+    alike = np.mean(overlap(left, right, pairs.rarity), axis=0)
+    yield replace(NUMBERS.measure(known(left) & known(right), alike), strength=REPEATED * strength)
+
+
+TEXT = FieldType(
+    "text",
+    parts={"value": ""},
+    keys=("text",),
+    shown=("text",),
+    counts=(),
+    compare=compare,
+    blocking=Blocking("text", bits=16),
+    is_worded=True,
+    longest=100_000,
+)

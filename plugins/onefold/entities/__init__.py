@@ -1,0 +1,1 @@
+"""From the pairs of a deduplication to entities."""

@@ -1,0 +1,57 @@
+"""Fit the label-free model, and give it a version."""
+
+import logging
+
+from onefold.config.layout import digest
+from onefold.config.schema import SIDES
+from onefold.warehouse import models
+from onefold.warehouse.pairs import Batch, PairReader
+from onefold.warehouse.runs import Run
+from onefold_ml import em
+from onefold_ml.rivals import Rivals
+
+NOT_PROPOSED = """(
+    select * from {work}.random_pairs
+    where (left_record, right_record) not in (
+        select left_record, right_record from {work}.candidate_pairs
+        where left_record in (select left_record from {work}.random_pairs)
+    )
+)"""
+
+log = logging.getLogger(__name__)
+
+
+def sampled_shares(run: Run) -> list[float]:
+    """How many of a pair's own two records each side's counts hold, on average."""
+    left, right = (
+        run.database.value(f"select fraction from {{work}}.{side}_sample limit 1") or 1 for side in SIDES
+    )
+    return [2 * left, 0] if run.config.dedupe else [left, right]
+
+
+def fit(run: Run, reader: PairReader, candidates: Batch, share: float) -> models.Version:
+    """The candidates are those of a `share` of the left records.
+
+    The same records under the same configuration give the same model, which keeps its version.
+    """
+    from onefold.tracking.registry import register_fit  # MLflow is slow to import, and only a fit needs it
+
+    database, config, counts, reading = run.database, run.config, run.counts(), run.row().reading
+    (pairs, findings), records = candidates, [counts[f"{side} records"] for side in SIDES]
+    _, others = next(reader.parts(database.compose(NOT_PROPOSED)))
+    population = em.Population(share * records[0], records[1], config.rivalry)
+    model = em.fit(findings, Rivals.of(pairs, config.rivalry), others, population, config.stance)
+    log.info("model fitted on %s pairs", f"{pairs.height:,}")
+
+    data = [row.fingerprint for row in database.execute("select * from {work}.field_profiles order by side")]
+    fingerprint, stored = digest(repr((reading, data, model))), models.versions(database)
+    if not (version := next((v for v in stored.values() if v.fingerprint == fingerprint), None)):
+        # A registry that was lost counts from 1 again, whereas a stored number must keep its meaning.
+        number = max(register_fit(config, model, fingerprint, findings, counts), max(stored, default=0) + 1)
+        sampled = list(reader.sampled)
+        version = models.Version(
+            number, "unused", reading, fingerprint, records, sampled, number, model.model_dump_json()
+        )
+        models.keep(database, version)
+    run.update(model_version=version.version)
+    return version

@@ -190,7 +190,7 @@ def test_a_model_is_refitted_when_outgrown_and_waits_for_approval_if_it_reverses
     assert run() == ("fit", 2)
 
     # As if the model in use had been far too strict.
-    job.query("""update {store}.models 
+    job.query("""update {store}.models
         set parameters = jsonb_set(parameters::jsonb, '{{prior_odds,same}}', '1e-30'),
         fingerprint = 'edited' where version = 2; drop schema {work} cascade""")  # fmt: skip
     assert run(accepted_by="ana", accepted_because="a test") == ("rebuild", 2)

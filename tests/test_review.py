@@ -35,6 +35,7 @@ def job(new_job):
     write_sample(job.folder, job.name, 4_000, seed=3)
     job.file = job.folder / "linkage.yml"
     job.request = lambda **options: Request(read_config(job.file), "test", **options)
+    job.config = read_config(job.file)
     run_stages(job.request())
     return job
 
@@ -45,8 +46,10 @@ def database(job):
         yield database
 
 
-def judge(database, pairs, verdict, who="ada"):
-    return verdicts.record(database, [Verdict(pair.left_id, pair.right_id, verdict) for pair in pairs], who)
+def judge(job, database, pairs, verdict, who="ada"):
+    return verdicts.record(
+        database, job.config, [Verdict(pair.left_id, pair.right_id, verdict) for pair in pairs], who
+    )
 
 
 def ids(pairs):
@@ -94,11 +97,11 @@ def test_filters_by_band_and_by_text(job, database):
 def test_undo_restores_the_decision_and_only_adds_rows(job, database):
     before = job.query(PAIRS)
     pair = next(pair for pair in before if pair.decision == "match")
-    judge(database, [pair], "different")
-    judge(database, [pair], "unsure", "bob")
-    assert verdicts.undo(database, "bob").decision == "no_match"
-    assert verdicts.undo(database, "ada").decided_by == "model"
-    assert verdicts.undo(database, "ada") is None
+    judge(job, database, [pair], "different")
+    judge(job, database, [pair], "unsure", "bob")
+    assert verdicts.undo(database, job.config, "bob").decision == "no_match"
+    assert verdicts.undo(database, job.config, "ada").decided_by == "model"
+    assert verdicts.undo(database, job.config, "ada") is None
     assert job.query(PAIRS) == before
     assert [row.verdict for row in job.query("select * from labels")] == [
         "different",
@@ -153,12 +156,12 @@ def test_a_verdict_given_while_a_run_works_outlasts_its_publishing(job, database
     job.file.write_text(job.file.read_text() + "thresholds: {match: 0.91}\n")
     run_stages(job.request(), list(STAGES)[:-1])
     pair = next(pair for pair in job.query(PAIRS) if pair.decision == "match" and not pair.label_id)
-    judge(database, [pair], "different")
+    judge(job, database, [pair], "different")
     run_stages(job.request(), ["publish"])
     changes = "select decision from match_history where left_id = {id} order by changed_at"
     assert job.query(changes, id=pair.left_id)[-2:] == [("match",), ("no_match",)]
     assert job.query("select decision from scores where left_id = {id}", id=pair.left_id) == [("no_match",)]
-    verdicts.undo(database, "ada")
+    verdicts.undo(database, job.config, "ada")
 
 
 def test_a_forest_that_learns_a_stricter_rule_becomes_the_champion(job, database):
@@ -170,8 +173,8 @@ def test_a_forest_that_learns_a_stricter_rule_becomes_the_champion(job, database
         [p for p in open_pairs if (p.agreement["surname"] == "same") == is_exact]
         for is_exact in (True, False)
     )
-    judge(database, exact[:60], "same")
-    judge(database, odd[::2], "different")
+    judge(job, database, exact[:60], "same")
+    judge(job, database, odd[::2], "different")
     assert "is now the champion" in train(job.request()).conclusion
     confirmed = set(ids(job.query("select * from confirmed_matches")))
     assert len(confirmed & set(ids(odd[1::2]))) < len(odd) / 4

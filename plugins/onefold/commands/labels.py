@@ -77,7 +77,7 @@ def import_labels(path: Path, file: Path, who: str | None) -> None:
                 f"{file.name}, line {given[unknown[0]]}: the pair is not in `scores`. Nothing was imported. "
                 "Check its ids against a fresh export, leading zeros included."
             )
-        added, changed = verdicts.record(database, list(given), who or getpass.getuser())
+        added, changed = verdicts.record(database, config, list(given), who or getpass.getuser())
     out.print(f"New verdicts: {added:,}. Decisions changed: {changed:,}.")
 
 

@@ -30,10 +30,12 @@ def review(path: Path, purpose: str) -> None:
             if (key := _key()) == FINISH:
                 break
             if key in ANSWERS:
-                verdicts.record(database, [verdicts.Verdict(pair.left_id, pair.right_id, ANSWERS[key])], who)
+                verdicts.record(
+                    database, config, [verdicts.Verdict(pair.left_id, pair.right_id, ANSWERS[key])], who
+                )
                 pairs, given = queue.next(database, who, wanted), given + 1
             elif given:
-                pairs, given = [verdicts.undo(database, who) or pair], given - 1
+                pairs, given = [verdicts.undo(database, config, who) or pair], given - 1
         else:
             out.print("No pair is left to judge.")
         questions.release(database, who, [(pair.left_id, pair.right_id) for pair in pairs])

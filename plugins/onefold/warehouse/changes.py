@@ -125,7 +125,7 @@ def stage_changes(run: Run) -> Counts:
         right_hashes=_line_hashes(database, right),
         rescored=_rescored(run),
     )
-    verdicts.apply(database, database.compose("{work}.fresh_scores"))
+    verdicts.apply(database, run.config, database.compose("{work}.fresh_scores"))
     last, otherwise = run.last_published(), "rivals changed"
     if last and last.model_version != plan.model_version:
         otherwise = "new model"

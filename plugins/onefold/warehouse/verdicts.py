@@ -23,6 +23,7 @@ STANDING = """
     )
 """
 
+RECORDS = "window lefts as (partition by left_id), rights as (partition by right_id)"
 DECIDED = f"""
     with latest as (
         select distinct on ({PAIR}) old.{PAIR.replace(", ", ", old.")},
@@ -43,28 +44,39 @@ DECIDED = f"""
             end as verdict
         from {{table}} left join latest using ({PAIR})
         where left_id = any({{left_ids}}::text[])
+            or right_id = any(array(
+                select right_id from {{table}} where {{one_left}} and left_id = any({{left_ids}}::text[])
+            ))
     ), ranked as (
-        -- A left record has one match at most: the last that was judged the same.
+        -- Where a record has one match at most, it is the last that was judged the same.
         select *,
-            max(label_id) filter (where verdict = 'same') over (partition by left_id, left_source) as chosen
-        from judged
+            verdict = 'same'
+            and (not {{one_right}} or label_id = max(label_id) filter (where verdict = 'same') over lefts)
+            and (not {{one_left}} or label_id = max(label_id) filter (where verdict = 'same') over rights)
+                as is_chosen
+        from judged {RECORDS}
+    ), rivalled as (
+        select *,
+            {{one_right}} and bool_or(is_chosen) over lefts or {{one_left}} and bool_or(is_chosen) over rights
+                as is_taken
+        from ranked {RECORDS}
     )
     select
         {PAIR}, previous_decision, case when verdict <> 'outdated' then label_id end as label_id,
         case
-            when label_id = chosen then 'match'
-            when verdict = 'different' or chosen is not null then 'no_match'
+            when is_chosen then 'match'
+            when verdict = 'different' or is_taken then 'no_match'
             when verdict is not null then 'review'
             else model_decision
         end as decision,
         case
-            when label_id = chosen or verdict = 'different' then 'verdict'
-            when chosen is not null then 'verdict on a rival'
+            when is_chosen or verdict = 'different' then 'verdict'
+            when is_taken then 'verdict on a rival'
             when verdict = 'outdated' then 'changed since its verdict'
             when verdict is not null then 'verdict'
             else model_reason
         end as decided_by
-    from ranked
+    from rivalled
 """
 DECISION = "decision = fresh.decision, decided_by = fresh.decided_by, label_id = fresh.label_id"
 FROM_DECIDED = f"""from ({DECIDED}) as fresh
@@ -100,7 +112,7 @@ def take_turn(database: Database) -> None:
     )
 
 
-def record(database: Database, verdicts: Sequence[Verdict], who: str) -> tuple[int, int]:
+def record(database: Database, config: Config, verdicts: Sequence[Verdict], who: str) -> tuple[int, int]:
     """Returns the numbers of verdicts added, and of decisions changed.
 
     A repeat is added only if the pair was asked again, lest an old file confirm a pair that has changed.
@@ -130,10 +142,10 @@ def record(database: Database, verdicts: Sequence[Verdict], who: str) -> tuple[i
             who=who,
             given=_as_table(database, verdicts),
         )
-        return len(added), _publish(database, [row.left_id for row in added])
+        return len(added), _publish(database, config, [row.left_id for row in added])
 
 
-def undo(database: Database, who: str) -> Any:
+def undo(database: Database, config: Config, who: str) -> Any:
     """Take back this person's last verdict that stands, and ask them again. Returns the row of `scores`."""
     with database.transaction():
         take_turn(database)
@@ -146,7 +158,7 @@ def undo(database: Database, who: str) -> Any:
             who=who,
         )
         for left_id, right_id, purpose in undone:
-            _publish(database, [left_id])
+            _publish(database, config, [left_id])
             pair = pl.DataFrame({"left_id": [left_id], "right_id": [right_id]})
             return next(
                 iter(questions.ask(database, pair, who, questions.A_SITTING, purpose == "audit")), None
@@ -158,13 +170,21 @@ def last_id(database: Database) -> int:
     return int(database.value("select coalesce(max(label_id), 0) from {results}.labels"))
 
 
-def apply(database: Database, table: sql.Composable) -> None:
+def apply(database: Database, config: Config, table: sql.Composable) -> None:
     """To scores that are not published yet."""
-    left_ids = database.value("select array(select distinct left_id from {results}.labels)")
-    database.execute(f"update {{table}} as old set {DECISION} {FROM_DECIDED}", table=table, left_ids=left_ids)
+    update = f"update {{table}} as old set {DECISION} {FROM_DECIDED}"
+    database.execute(update, table=table, **_reach(database, config, None))
 
 
-def _publish(database: Database, left_ids: list[str]) -> int:
+def _reach(database: Database, config: Config, left_ids: list[str] | None) -> dict[str, object]:
+    """Whether a record has one match at most, and the left records whose verdicts may change a decision."""
+    one_left = config.rivalry == "one_to_one"
+    if left_ids is None or one_left:  # a verdict that frees one record may free its former match too
+        left_ids = database.value("select array(select distinct left_id from {results}.labels)")
+    return {"left_ids": left_ids, "one_left": one_left, "one_right": config.rivalry.endswith("to_one")}
+
+
+def _publish(database: Database, config: Config, left_ids: list[str]) -> int:
     """To the published scores, as part of the last run. Returns the number of decisions changed."""
     changed = database.execute(
         f"""with last as (
@@ -181,7 +201,7 @@ def _publish(database: Database, left_ids: list[str]) -> int:
         from updated, last where previous_decision <> decision returning 1""",
         table=database.compose("{results}.scores"),
         month=sql.SQL("(select results_month from last)"),
-        left_ids=left_ids,
+        **_reach(database, config, left_ids),
     )
     return len(changed)
 

@@ -69,7 +69,7 @@ def answer(visit: Labelling, given: Answer) -> Response:
     with visit.job.database() as database:
         if verdicts.not_stored(database, verdict):
             return _ask(visit, database, given, "Not recorded: that pair has left the results.")
-        verdicts.record(database, verdict, visit.who)
+        verdicts.record(database, visit.job.config, verdict, visit.who)
         return _ask(visit, database, given, f"Recorded for {given.shown[0]}: {given.verdict}.")
 
 
@@ -77,7 +77,7 @@ def answer(visit: Labelling, given: Answer) -> Response:
 def undo(visit: Labelling, filters: Filters) -> Response:
     with visit.job.database() as database:
         questions.release(database, visit.who, [filters.shown] if filters.shown else [])
-        if pair := verdicts.undo(database, visit.who):
+        if pair := verdicts.undo(database, visit.job.config, visit.who):
             return _show(visit, database, pair, f"Your verdict for {pair.left_id} is taken back.")
         return _ask(visit, database, filters, "There is no earlier pair to go back to.")
 

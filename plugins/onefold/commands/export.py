@@ -18,8 +18,9 @@ ORDER |= {
     "rejects": "source, file, line",
     "match_history": "changed_at, left_id, right_id",
     "labels": "label_id",
+    "entities": "entity_id, source, record_id",
 }
-INTERNAL = ("left_record", "right_record")
+INTERNAL = ("left_record", "right_record", "record_key", "id_hash", "likeness", "file_month", "record_values")
 # Each key of these JSON columns becomes a column of its own.
 PREFIXES = {"left_values": "left_", "right_values": "right_", "weights": "weight_", "agreement": "agreement_"}
 SPREADSHEET_ROWS = 2**20 - 1

@@ -4,6 +4,7 @@ import logging
 from datetime import date
 
 from onefold.config.schema import SIDES
+from onefold.entities.publishing import publish_entities
 from onefold.months import month_of
 from onefold.plan import Work
 from onefold.tracking import champion
@@ -67,6 +68,8 @@ def publish(run: Run) -> Counts:
         # People go on reviewing while a run works.
         counts = stage_changes(run) if verdicts.last_id(database) != row.counts[LAST_VERDICT] else {}
         database.execute(MERGE_SCORES, month=month, run_id=run.run_id, version=row.model_version)
+        if run.config.dedupe:
+            publish_entities(run)
         database.execute(REPLACE_REJECTS, line_bits=LINE_BITS, line_mask=2**LINE_BITS - 1)
         drop_files(database, [file for file in files if not file.in_use])
         database.execute("update {store}.files set published = true; analyze {results}.scores")

@@ -4,6 +4,7 @@ from psycopg2 import sql
 
 from onefold.config.layout import Side, sides_of, sources_of
 from onefold.config.schema import SIDES
+from onefold.entities.publishing import stage_entities
 from onefold.plan import Work, plan_of, scores_in_part
 from onefold.readers import insee
 from onefold.warehouse import verdicts
@@ -126,6 +127,8 @@ def stage_changes(run: Run) -> Counts:
         rescored=_rescored(run),
     )
     verdicts.apply(database, run.config, database.compose("{work}.fresh_scores"))
+    if run.config.dedupe:
+        stage_entities(run)
     last, otherwise = run.last_published(), "rivals changed"
     if last and last.model_version != plan.model_version:
         otherwise = "new model"

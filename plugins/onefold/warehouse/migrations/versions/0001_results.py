@@ -106,6 +106,52 @@ def upgrade(results: str, store: str) -> None:
             primary key (left_id, right_id, left_source, right_source)
         );
 
+        create table {results}.entities (
+            source text collate "C" not null,
+            record_id text collate "C" not null,
+            entity_id bigint not null,
+            confidence real not null,
+            cluster bigint not null,
+            model_confidence real not null,
+            record_values jsonb not null,
+            file_month text,
+            likeness integer[] not null,
+            id_hash bigint not null,
+            record_key bigint not null,
+            primary key (record_id, source)
+        );
+        create index on {results}.entities (entity_id);
+        create index on {results}.entities (cluster);
+
+        create table {results}.golden_records (
+            entity_id bigint primary key,
+            records integer not null,
+            golden_values jsonb not null,
+            origin_sources jsonb not null,
+            origin_ids jsonb not null
+        );
+
+        create table {results}.entity_history (
+            run_id integer not null,
+            month text not null,
+            changed_at timestamptz not null default now(),
+            event text not null,
+            previous_id bigint not null,
+            entity_id bigint,
+            records integer not null,
+            reason text not null
+        );
+
+        create table {store}.retired_ids (retired_id bigint primary key, entity_id bigint, id_hash bigint);
+        create index on {store}.retired_ids (entity_id);
+        create view {results}.entity_ids as
+            select entity_id as known_id, entity_id from {results}.golden_records
+            union all
+            select retired_id, entity_id from {store}.retired_ids;
+
+        create table {store}.entity_state (last_id bigint not null, rules jsonb not null);
+        insert into {store}.entity_state values (0, '[]');
+
         create table {results}.searches (
             searched_by text not null,
             searched_at timestamptz not null default now(),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from onefold_ml.arrays import known
-from onefold_ml.comparison import Comparison, Evidence
+from onefold_ml.comparison import ECHO, Comparison, Evidence
 from onefold_ml.fields import Blocking, FieldPairs, FieldType
 from onefold_ml.similarity import likeness
 from onefold_ml.types.scales import tenths
@@ -17,7 +17,8 @@ COMPARISON = Comparison(
 def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     left, right = pairs.left["text"], pairs.right["text"]
     alike, measures = likeness(left, right, pairs.rarity)
-    yield replace(COMPARISON.measure(known(left) & known(right), alike), measures=measures)
+    strength = ECHO if pairs.other("text") else 1  # then it is compared as part of that name too
+    yield replace(COMPARISON.measure(known(left) & known(right), alike), strength=strength, measures=measures)
 
 
 ORGANISATION = FieldType(

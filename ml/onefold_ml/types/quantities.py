@@ -1,6 +1,7 @@
 """Values that agree by being near: numbers, and points on the globe."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def _graded(
     same, *near, _ = (level.name for level in comparison.levels)
     share = pairs.share(Count("exact"), pairs.right["exact_key"], PRIOR_SHARE)
     nearness = ((name, gap <= limit, None) for name, limit in zip(near, limits, strict=True))
-    return comparison.grade(~np.isnan(gap), (same, gap == 0, share), *nearness)
+    return replace(comparison.grade(~np.isnan(gap), (same, gap == 0, share), *nearness), measures={"gap": gap})
 
 
 def _compare_numbers(pairs: FieldPairs) -> Iterator[Evidence]:

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from onefold_ml.arrays import known
-from onefold_ml.comparison import Comparison, Evidence
+from onefold_ml.comparison import ECHO, Comparison, Evidence
 from onefold_ml.fields import Blocking, FieldPairs, FieldType
 from onefold_ml.similarity import overlap
 from onefold_ml.types.scales import tenths
 
-# A description repeats the name, and so do the numbers within either: they count for half.
-REPEATED = 0.5
+NUMBERS_STRENGTH = 0.5  # since they are also among the words
 
 WORDS = Comparison("text", tenths((0.15, 0.13, 0.13, 0.13, 0.12, 0.11, 0.08, 0.06, 0.04, 0.03, 0.02)))
 # The words with a digit, such as a model, a size or a year, tell the members of one range apart.
@@ -21,17 +21,25 @@ NUMBERS = Comparison("numbers", tenths((0.5, 0.05, 0.05, 0.05, 0.05, 0.05, 0.05,
 
 def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     left, right = pairs.left["text"], pairs.right["text"]
-    cosine, within = overlap(left, right, pairs.rarity)
-    strength = 1 if pairs.other("text") is pairs else REPEATED
+    cosine, within = overlap(*_with_maker(pairs), pairs.rarity)
+    strength = 1 if pairs.other("text") is pairs else ECHO  # a description repeats the name
     yield replace(
-        WORDS.measure(known(left) & known(right), cosine), strength=strength, measures={"contained": within}
+        WORDS.measure(known(left) & known(right), cosine), strength=strength, measures={"cosine": cosine, "contained": within}
     )
 
     left, right = (
         text.str.extract_all(r"\S*\d\S*").list.join(" ").replace("", None) for text in (left, right)
     )
     alike = np.mean(overlap(left, right, pairs.rarity), axis=0)
-    yield replace(NUMBERS.measure(known(left) & known(right), alike), strength=REPEATED * strength)
+    yield replace(NUMBERS.measure(known(left) & known(right), alike), strength=NUMBERS_STRENGTH * strength)
+
+
+def _with_maker(pairs: FieldPairs) -> list[pl.Series]:
+    """One catalogue puts the maker in a product's name, and another in a column of its own."""
+    texts, maker = [pairs.left["text"], pairs.right["text"]], pairs.other("organisation")
+    if not maker or pairs.other("text") is not pairs:
+        return texts
+    return [text + (" " + side["text"]).fill_null("") for text, side in zip(texts, (maker.left, maker.right), strict=True)]
 
 
 TEXT = FieldType(

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import polars as pl
 from benchmarks.measuring import measured, onefold
 from benchmarks.reviewer import answer
 
@@ -29,19 +30,22 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as home:
 
-        def report(title: str, decision: str) -> None:
-            query = f"select left_id, {', '.join(DEATH)}, score, {decision} as decision from scores"
+        def report(title: str, truth: Path, pairs: str) -> None:
+            query = f"select left_id, {', '.join(DEATH)}, score, decision from {pairs}"
             (found := Path(home, "found.csv")).write_text(onefold(home, "sql", config, query).output)
             print(title, measured(sys.executable, options.yardstick / "score_deaths.py", truth, found).output)
 
         onefold(home, "run", config)
-        report("Label-free:", "decision")
+        report("Label-free:", truth, "scores")
         answer(home, config, options.answers, is_same, options.slips)
-        report("Label-free, with the verdicts:", "decision")
+        judged = onefold(home, "sql", config, "select left_id from labels").output.split()
+        rest, unjudged = Path(home, "rest.csv"), "scores where left_id not in (select left_id from labels)"
+        pl.read_csv(truth, infer_schema=False).filter(~pl.col("left_id").is_in(judged)).write_csv(rest)
+        report("Label-free, on the clients that no answer concerns:", rest, unjudged)
         trained = onefold(home, "train", config)
         print(trained.output, f"Trained in {trained.seconds:.1f} s.")
-        report("The champion, without the verdicts:", "model_decision")
-        report("The champion, with them:", "decision")
+        report("The champion, on those same clients:", rest, unjudged)
+        report("The champion, with the verdicts, on all:", truth, "scores")
 
 
 if __name__ == "__main__":

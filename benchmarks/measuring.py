@@ -15,7 +15,7 @@ class Measured:
     output: str
 
 
-def measured(*command: str | Path, home: str = "") -> Measured:
+def measured(*command: str | Path, home: str = "", may_fail: bool = False) -> Measured:
     started = time.perf_counter()
     environment = {key: value for key, value in os.environ.items() if key != "ONEFOLD_DATABASE_URL"}
     with subprocess.Popen(
@@ -28,7 +28,7 @@ def measured(*command: str | Path, home: str = "") -> Measured:
         assert process.stdout
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if status and not may_fail:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{output}")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Measured(time.perf_counter() - started, peak_bytes / 1e9, output)

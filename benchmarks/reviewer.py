@@ -15,7 +15,7 @@ def answer(
     home: str,
     config: Path,
     count: int,
-    is_same: Callable[[dict[str, str]], bool],
+    is_same: Callable[[dict[str, str]], bool | None],
     slips: float = 0,
     seed: int = 0,
 ) -> None:
@@ -29,9 +29,12 @@ def answer(
             with sheet.open(encoding="utf-8-sig", newline="") as file:
                 pairs = list(csv.DictReader(file))
             rows = [
-                (pair["left_id"], pair["right_id"], "same" if is_same(pair) != wrong.pop() else "different")
-                for pair in pairs
+                (pair["left_id"], pair["right_id"], _verdict(is_same(pair), wrong.pop())) for pair in pairs
             ]
             with sheet.open("w", newline="") as file:
                 csv.writer(file).writerows([("left_id", "right_id", "verdict"), *rows])
             onefold(home, "labels", "import", config, sheet)
+
+
+def _verdict(is_same: bool | None, slips: bool) -> str:
+    return "unsure" if is_same is None else "same" if is_same != slips else "different"

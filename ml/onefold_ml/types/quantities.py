@@ -42,7 +42,9 @@ def _graded(
     same, *near, _ = (level.name for level in comparison.levels)
     share = pairs.share(Count("exact"), pairs.right["exact_key"], PRIOR_SHARE)
     nearness = ((name, gap <= limit, None) for name, limit in zip(near, limits, strict=True))
-    return replace(comparison.grade(~np.isnan(gap), (same, gap == 0, share), *nearness), measures={"gap": gap})
+    return replace(
+        comparison.grade(~np.isnan(gap), (same, gap == 0, share), *nearness), measures={"gap": gap}
+    )
 
 
 def _compare_numbers(pairs: FieldPairs) -> Iterator[Evidence]:

@@ -21,10 +21,13 @@ NUMBERS = Comparison("numbers", tenths((0.5, 0.05, 0.05, 0.05, 0.05, 0.05, 0.05,
 
 def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     left, right = pairs.left["text"], pairs.right["text"]
-    cosine, within = overlap(*_with_maker(pairs), pairs.rarity)
+    one, other = _with_maker(pairs)
+    cosine, within = overlap(one, other, pairs.rarity)
     strength = 1 if pairs.other("text") is pairs else ECHO  # a description repeats the name
     yield replace(
-        WORDS.measure(known(left) & known(right), cosine), strength=strength, measures={"cosine": cosine, "contained": within}
+        WORDS.measure(known(left) & known(right), cosine),
+        strength=strength,
+        measures={"cosine": cosine, "contained": within},
     )
 
     left, right = (
@@ -39,7 +42,10 @@ def _with_maker(pairs: FieldPairs) -> list[pl.Series]:
     texts, maker = [pairs.left["text"], pairs.right["text"]], pairs.other("organisation")
     if not maker or pairs.other("text") is not pairs:
         return texts
-    return [text + (" " + side["text"]).fill_null("") for text, side in zip(texts, (maker.left, maker.right), strict=True)]
+    return [
+        text + (" " + side["text"]).fill_null("")
+        for text, side in zip(texts, (maker.left, maker.right), strict=True)
+    ]
 
 
 TEXT = FieldType(

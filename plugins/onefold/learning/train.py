@@ -15,7 +15,7 @@ from onefold.warehouse import models, stock
 from onefold.warehouse.database import Database, connect, require_results
 from onefold.warehouse.runs import Request, last_published, take_turn
 from onefold_ml.model import Model
-from onefold_ml.training import CANDIDATES, Answers, grow, held_out, is_better
+from onefold_ml.training import CANDIDATES, Answers, grow, held_out
 
 log = logging.getLogger(__name__)
 
@@ -42,15 +42,16 @@ def train(request: Request) -> Training:
         entries = _entries(answers, champion.model, (config.thresholds.review, config.thresholds.match))
         runs = log_entries(config, entries)
         holder = next(entry for entry in entries if entry.model is champion.model)
-        forest = min(
-            (entry for entry in entries if entry.name.startswith("forest")), key=lambda entry: entry.loss
-        )
+        # The best of those that are clearly better than the champion, or failing that the best of all.
+        ranked = sorted(entries, key=lambda entry: (not entry.beats(holder), entry.loss))
+        forest = next(entry for entry in ranked if entry.name.startswith("forest"))
         # Kept even if it is no better, so that a person can still choose it.
         kept = _keep(database, request, champion, forest.model, runs[forest.name])
         month = last_published(database).month
 
-    best, version = min((forest, kept), (entries[0], champion.base), key=lambda choice: choice[0].loss)
-    if not is_better(answers.is_same, best.scores, than=holder.scores):
+    best = ranked[0]
+    version = kept if best is forest else champion.base
+    if not best.beats(holder):
         return Training(
             entries,
             f"No model is clearly better on these {len(answers.is_same)} verdicts, so version "

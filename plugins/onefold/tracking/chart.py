@@ -38,7 +38,7 @@ def weights_chart(weights: dict[str, dict[str, float]]) -> Figure:
     axes.axvline(0, color="black", linewidth=0.8)
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.tick_params(left=False)
-    axes.set_title("Median weight of each level, in bits for the same person", fontsize=10)
+    axes.set_title("Median weight of each level, in bits for a match", fontsize=10)
     return figure
 
 
@@ -46,7 +46,8 @@ def importances_chart(importances: dict[str, float]) -> Figure:
     leading = sorted(importances, key=importances.__getitem__)[-MOST_BARS:]
     figure = Figure(figsize=(8, 1 + 0.25 * len(leading)), layout="constrained")
     axes = figure.subplots()
-    axes.barh(leading, [importances[name] for name in leading], color=FOR)
+    axes.barh(range(len(leading)), [importances[name] for name in leading], color=FOR)
+    axes.set_yticks(range(len(leading)), leading, parse_math=False)
     axes.set_title("Feature importance", fontsize=10)
     axes.spines[["top", "right"]].set_visible(False)
     return figure

@@ -6,12 +6,12 @@ import numpy as np
 from sklearn import metrics
 
 from onefold.config import Config
-from onefold.config.layout import digest
+from onefold.config.layout import digest, fields_of
 from onefold.tracking.chart import curves_chart, importances_chart
 from onefold.tracking.registry import log_run
 from onefold_ml.arrays import Floats
 from onefold_ml.model import Model
-from onefold_ml.training import Answers, losses
+from onefold_ml.training import Answers, is_better, losses
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,9 @@ class Entry:
     @property
     def loss(self) -> float:
         return float(losses(self.answers.is_same, self.scores).mean())
+
+    def beats(self, other: "Entry") -> bool:
+        return is_better(self.answers.is_same, self.scores, than=other.scores)
 
     def metrics(self, match: float) -> dict[str, float]:
         truth, scores = self.answers.is_same, self.scores
@@ -61,9 +64,15 @@ def log_entries(config: Config, entries: list[Entry]) -> dict[str, str]:
             parameters |= dict(forest.settings) | {"reach": "{:.6g} to {:.6g}".format(*forest.reach)}
         charts = {
             "curves": curves_chart(answers.is_same, entry.scores),
-            "importances": importances_chart(entry.importances()),
+            "importances": importances_chart(_in_users_words(config, entry.importances())),
         }
         runs[entry.name] = log_run(
             config, entry.name, entry.model, parameters, entry.metrics(config.thresholds.match), charts
         )
     return runs
+
+
+def _in_users_words(config: Config, by_feature: dict[str, float]) -> dict[str, float]:
+    names = {field.slot: field.name for field in fields_of(config)}
+    split = ((feature.partition(": "), value) for feature, value in by_feature.items())
+    return {names.get(slot, slot) + colon + rest: value for (slot, colon, rest), value in split}

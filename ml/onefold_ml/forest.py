@@ -50,7 +50,8 @@ class Forest(BaseModel):
     importances: list[float]
     trees: Trees
     calibration: tuple[float, float]  # slope and intercept, on the log odds of the vote
-    reach: tuple[float, float]  # the label-free scores that it may change
+    doubtful: tuple[float, float]  # the label-free scores that it changes as it sees fit
+    reach: tuple[float, float]  # those that it may overturn
     last_label: int  # of those that it was trained on
 
     def reaches(self, label_free: Floats) -> Flags:
@@ -59,7 +60,7 @@ class Forest(BaseModel):
     def rescore(self, label_free: Floats, features: Features) -> Floats:
         table = table_of(features, self.features)
         votes = [self.trees.votes(part) for part in np.array_split(table, len(table) // ROWS_AT_ONCE + 1)]
-        blended = blend(label_free, np.concatenate(votes), self.calibration, self.settings.share)
+        blended = blend(label_free, np.concatenate(votes), self.calibration, self.settings, self.doubtful)
         return np.where(self.reaches(label_free), blended, label_free)
 
 
@@ -72,8 +73,14 @@ def log_odds(chance: Floats, surest: float = SUREST_SCORE) -> Floats:
     return logit(np.clip(chance, 1 - surest, surest))
 
 
-def blend(label_free: Floats, votes: Floats, calibration: tuple[float, float], share: float) -> Floats:
-    slope, intercept = calibration
-    return expit(
-        share * (slope * log_odds(votes, SUREST_VOTE) + intercept) + (1 - share) * log_odds(label_free)
-    )
+def blend(
+    label_free: Floats,
+    votes: Floats,
+    calibration: tuple[float, float],
+    settings: Settings,
+    doubtful: tuple[float, float],
+) -> Floats:
+    """A confident score stays as it is unless the forest contradicts it: to know little of a pair is no reason."""
+    own, given = calibration[0] * log_odds(votes, SUREST_VOTE) + calibration[1], log_odds(label_free)
+    is_free = ((doubtful[0] <= label_free) & (label_free <= doubtful[1])) | (own * given < 0)
+    return np.where(is_free, expit(settings.share * own + (1 - settings.share) * given), label_free)

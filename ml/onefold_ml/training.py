@@ -53,7 +53,7 @@ def grow(answers: Answers, settings: Settings, doubtful: tuple[float, float]) ->
     votes = grown.oob_decision_function_[:, 1]  # each from the trees that did not see its answer
     platt = LogisticRegression().fit(log_odds(votes, SUREST_VOTE)[:, None], answers.is_same)
     calibration = max(float(platt.coef_[0, 0]), 0), float(platt.intercept_[0])
-    blended = blend(answers.label_free, votes, calibration, settings.share)
+    blended = blend(answers.label_free, votes, calibration, settings, doubtful)
     gain = losses(answers.is_same, answers.label_free) - losses(answers.is_same, blended)
     return Forest(
         settings=settings,
@@ -61,6 +61,7 @@ def grow(answers: Answers, settings: Settings, doubtful: tuple[float, float]) ->
         importances=grown.feature_importances_.round(5).tolist(),
         trees=_as_numbers(grown),
         calibration=calibration,
+        doubtful=doubtful,
         reach=(
             -_reach(-answers.label_free, gain, -doubtful[0]),
             _reach(answers.label_free, gain, doubtful[1]),

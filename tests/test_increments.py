@@ -171,11 +171,14 @@ def test_verdicts_outrank_the_model_at_once_and_until_a_record_changes_materiall
     assert matched(job) == ["berthe", "claire", "denise"]
 
     assert (
-        "line 3: the pair is not in"
-        in judge(job, ("anne", "anne", "same"), ("anne", "berthe", "same")).stderr
+        "line 3: no current record of deaths"
+        in judge(job, ("anne", "anne", "same"), ("anne", "nobody", "same")).stderr
     )
     assert "Did you mean 'different'" in judge(job, ("anne", "anne", "diferent")).stderr
-    assert "lines 2 and 3 disagree" in judge(job, ("anne", "anne", "same"), ("anne", "anne", "unsure")).stderr
+    assert (
+        "line 2 and line 3: they disagree"
+        in judge(job, ("anne", "anne", "same"), ("anne", "anne", "unsure")).stderr
+    )
     assert not job.query("select 1 from labels")
 
     verdicts = [

@@ -17,6 +17,8 @@ from onefold.demo.files import write_sample
 from onefold.errors import OnefoldError
 from onefold.learning.train import train
 from onefold.pipeline import STAGES, run_stages
+from onefold.review import judging
+from onefold.review.judging import Verdict
 from onefold.review.pools import Purpose, Wanted
 from onefold.review.queue import Queue, progress
 from onefold.review.sides import marked
@@ -24,7 +26,6 @@ from onefold.tracking.store import mlflow_client
 from onefold.warehouse import verdicts
 from onefold.warehouse.database import connect
 from onefold.warehouse.runs import Request
-from onefold.warehouse.verdicts import Verdict
 
 PAIRS = "select * from scores order by left_id, right_id"
 
@@ -47,7 +48,7 @@ def database(job):
 
 
 def judge(job, database, pairs, verdict, who="ada"):
-    return verdicts.record(
+    return judging.judge(
         database, job.config, [Verdict(pair.left_id, pair.right_id, verdict) for pair in pairs], who
     )
 

@@ -1,15 +1,21 @@
 """Verdicts under each cardinality, and among duplicates. The tests of a job follow one another."""
 
+import random
+
 import pytest
 
+from onefold.commands.labels import import_labels, write_next
 from onefold.config import read_config
+from onefold.errors import OnefoldError
+from onefold.naming import names_of
+from onefold.review.judging import Verdict, judge
 from onefold.warehouse import verdicts
 from onefold.warehouse.database import connect
-from onefold.warehouse.verdicts import Verdict
 
 HEADER = "id,given,surname,born\n"
 FIELDS = {"given": "given_names", "surname": "surname", "born": "birth_date"}
 ANN = "Ann,Varnholt,1980-02-03"
+NAMES = ["".join(random.Random(n).choices("bcdfgklmnprstvz", k=9)) for n in range(250)]
 
 
 def write(job, source, lines):
@@ -52,9 +58,76 @@ def test_same_rules_out_the_rivals_that_the_cardinality_forbids(
     before = linked.decisions()
     with connect(linked.name, {}) as database:
         for left, right in judged.split():
-            verdicts.record(database, config, [Verdict(left, right, "same")], "ada")
+            judge(database, config, [Verdict(left, right, "same")], "ada")
         assert (decided_by("verdict"), decided_by("verdict on a rival")) == (matched, ruled_out)
         while verdicts.undo(database, config, "ada"):
             pass
     assert linked.decisions() == before
     assert len(before) == 4
+
+
+@pytest.fixture(scope="module")
+def duplicates(new_job):
+    """Both sources use the id 7. With so many others, blocking leaves most pairs out."""
+    others = [
+        f"p{n},{name[:3]},{name},{1700 + n}-{n % 12 + 1:02}-{n % 28 + 1:02}" for n, name in enumerate(NAMES)
+    ]
+    files = {"shop": [f"7,{ANN}", f"8,{ANN}", *others], "web": [f"7,{ANN}", "x7,Bo,Chen,1999-12-24"]}
+    return start(new_job(), "dedupe", files)
+
+
+def imported(job, *lines, header="left_id,right_id,verdict"):
+    (sheet := job.folder / "sheet.csv").write_text("\n".join([header, *lines]))
+    import_labels(job.path, sheet, "ada")
+
+
+def judged(job):
+    rows = job.query("select * from scores where label_id is not null")
+    return {frozenset(names_of(read_config(job.path), row)): row.decision for row in rows}
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["7,8,same"], "line 3: several sources have this left_id"),
+        (["8,web:8,same"], "line 3: no current record of shop, web has this right_id"),
+        (["8,shop:8,same"], "line 3: both ids name one record"),
+        (["web:7,8,same", "shop:8,web:7,unsure"], "line 3 and line 4: they disagree"),
+    ],
+)
+def test_one_unclear_line_imports_nothing(duplicates, lines, message):
+    with pytest.raises(OnefoldError, match=message):
+        imported(duplicates, "x7,p1,same", *lines)
+    assert not duplicates.query(
+        "select from labels union all select from scores where 'x7' in (left_id, right_id)"
+    )
+
+
+def test_duplicates_are_known_by_source_and_id_in_either_order(duplicates):
+    write_next(duplicates.path, sheet := duplicates.folder / "next.csv", 500, "teach", "ada")
+    offered = [set(line.split(",")[:2]) for line in sheet.read_text().splitlines()]
+    assert {"shop:7", "web:7"} in offered
+    imported(duplicates, "web:7,shop:7,different", "shop:7,web:7,different", "8,shop:7,same")
+    imported(duplicates, "7,web,8,shop,same", header="left_id,left_source,right_id,right_source,verdict")
+    assert judged(duplicates) == {
+        frozenset({"web:7", "shop:7"}): "no_match",
+        frozenset({"shop:8", "shop:7"}): "match",
+        frozenset({"shop:8", "web:7"}): "match",
+    }
+
+
+def test_a_pair_that_was_never_proposed_is_scored_and_kept_as_a_rebuild_would(duplicates):
+    def state():
+        scores = duplicates.query("select * from scores order by 1, 2, 3, 4")
+        return scores, duplicates.query("select * from {work}.candidate_pairs order by 1, 2")
+
+    _, proposed = state()
+    imported(duplicates, "x7,web:7,same")
+    assert judged(duplicates)[frozenset({"web:x7", "web:7"})] == "match"
+    at_once = state()
+    assert len(at_once[1]) == len(proposed) + 1
+    assert "work: increment" in duplicates.run()
+    assert state() == at_once
+    duplicates.query("drop schema {work} cascade")
+    assert "work: rebuild" in duplicates.run()
+    assert state() == at_once

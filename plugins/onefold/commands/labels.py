@@ -10,14 +10,17 @@ import polars as pl
 from onefold.commands.terminal import out, progress
 from onefold.config import Config, read_config
 from onefold.config.layout import sides_of
+from onefold.config.schema import SIDES
 from onefold.errors import OnefoldError, not_one_of
-from onefold.readers import delimited
-from onefold.readers.text import open_text
+from onefold.naming import names_of
+from onefold.readers.sheets import has_columns, read_whole
+from onefold.review.judging import BadVerdictError, Verdict, judge, stored_pairs
 from onefold.review.pools import Purpose, Wanted
 from onefold.review.queue import Queue
 from onefold.warehouse import verdicts
 from onefold.warehouse.database import Database, connect, require_results
-from onefold.warehouse.verdicts import VERDICTS, Verdict
+from onefold.warehouse.scores import Pair
+from onefold.warehouse.verdicts import VERDICTS
 from onefold.writers import write_csv
 
 HOLD = timedelta(days=7)
@@ -29,7 +32,7 @@ def write_next(path: Path, file: Path, count: int, purpose: str, who: str | None
         raise OnefoldError(f"End '{file.name}' with .csv.")
     with connect(config.name, {}) as database:
         require_results(database)
-        _refuse_to_lose(database, file)
+        _refuse_to_lose(database, config, file)
         with file.open("wb") as written:
             pairs = Queue().next(database, who or getpass.getuser(), Wanted(Purpose(purpose)), count, HOLD)
             write_csv(_sheet(config, pairs).lazy(), written)
@@ -39,10 +42,12 @@ def write_next(path: Path, file: Path, count: int, purpose: str, who: str | None
     )
 
 
-def _refuse_to_lose(database: Database, file: Path) -> None:
+def _refuse_to_lose(database: Database, config: Config, file: Path) -> None:
     try:
-        is_imported = (
-            not file.exists() or not file.stat().st_size or verdicts.are_known(database, list(_read(file)))
+        given = list(_read(config, file)) if file.exists() and file.stat().st_size else []
+        pairs = stored_pairs(database, config, [one[:2] for one in given])
+        is_imported = all(one[:2] in pairs for one in given) and verdicts.are_known(
+            database, {pairs[one[:2]]: one.verdict for one in given}
         )
     except OnefoldError:
         is_imported = False
@@ -52,7 +57,8 @@ def _refuse_to_lose(database: Database, file: Path) -> None:
 
 def _sheet(config: Config, pairs: list[Any]) -> pl.DataFrame:
     """Each field's columns stand side by side."""
-    columns = {name: [getattr(pair, name, None) for pair in pairs] for name in Verdict._fields}
+    blanks = [(*names_of(config, pair), None) for pair in pairs]
+    columns = {name: [row[at] for row in blanks] for at, name in enumerate(Verdict._fields)}
     sides = sides_of(config)
     by_field = [
         (side, given.label)
@@ -69,36 +75,29 @@ def _sheet(config: Config, pairs: list[Any]) -> pl.DataFrame:
 
 
 def import_labels(path: Path, file: Path, who: str | None) -> None:
-    config, given = read_config(path), _read(file)
+    given = _read(config := read_config(path), file)
     with progress(), connect(config.name, {}) as database:
         require_results(database)
-        if unknown := verdicts.not_stored(database, list(given)):
-            raise OnefoldError(
-                f"{file.name}, line {given[unknown[0]]}: the pair is not in `scores`. Nothing was imported. "
-                "Check its ids against a fresh export, leading zeros included."
-            )
-        added, changed = verdicts.record(database, config, list(given), who or getpass.getuser())
+        try:
+            added, changed = judge(database, config, list(given), who or getpass.getuser())
+        except BadVerdictError as error:
+            lines = " and ".join(f"line {given[one]}" for one in error.at_fault)
+            raise OnefoldError(f"{file.name}, {lines}: {error} Nothing was imported.") from None
     out.print(f"New verdicts: {added:,}. Decisions changed: {changed:,}.")
 
 
-def _read(file: Path) -> dict[Verdict, int]:
+def _read(config: Config, file: Path) -> dict[Verdict, int]:
     """Each verdict with its line. A row with none is skipped."""
-    found, by_pair = dict[Verdict, int](), dict[tuple[str, str], Verdict]()
-    ids = delimited.unescaped(pl.col("left_id", "right_id"))
-    with open_text(file) as text:
-        try:
-            for batch in delimited.read(text, Verdict._fields):
-                for line, reason, _ in batch.rejects.head(1).rows():
-                    raise OnefoldError(f"line {line}: {reason}.")
-                rows = batch.rows.with_columns(ids, pl.col("verdict").str.to_lowercase()).rows()
-                for line, given in zip(batch.lines, map(Verdict._make, rows), strict=True):
-                    if not given.verdict:
-                        continue
-                    if given.verdict not in VERDICTS:
-                        raise OnefoldError(f"line {line}: {not_one_of('verdict', given.verdict, VERDICTS)}")
-                    if (earlier := by_pair.setdefault(given[:2], given)) != given:
-                        raise OnefoldError(f"lines {found[earlier]} and {line} disagree on one pair.")
-                    found.setdefault(given, line)
-        except OnefoldError as error:
-            raise OnefoldError(f"{file.name}: {error} Nothing was imported.") from None
+    found, sources = dict[Verdict, int](), [f"{side}_source" for side in SIDES]
+    try:
+        has_sources = has_columns(file, sources)  # as an export has
+        rows = read_whole(file, [*Verdict._fields, *sources * has_sources])
+        for line, left, right, verdict, *named in rows.filter(pl.col("verdict") != "").rows():
+            if verdict.lower() not in VERDICTS:
+                raise OnefoldError(f"line {line}: {not_one_of('verdict', verdict, VERDICTS)}")
+            if named and all(named):
+                left, right = names_of(config, Pair(left, right, *named))
+            found.setdefault(Verdict(left, right, verdict.lower()), line)
+    except OnefoldError as error:
+        raise OnefoldError(f"{file.name}: {error} Nothing was imported.") from None
     return found

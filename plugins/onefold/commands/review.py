@@ -9,11 +9,14 @@ import typer
 
 from onefold.commands.terminal import out, print_sides
 from onefold.config import Config, read_config
+from onefold.naming import names_of
+from onefold.review.judging import Verdict, judge
 from onefold.review.pools import Purpose, Wanted
 from onefold.review.queue import Queue
 from onefold.review.sides import side_by_side
 from onefold.warehouse import questions, verdicts
 from onefold.warehouse.database import connect, require_results
+from onefold.warehouse.scores import Pair
 
 ANSWERS = {"y": "same", "n": "different", "u": "unsure"}
 UNDO, FINISH = "z", "f"
@@ -26,19 +29,18 @@ def review(path: Path, purpose: str) -> None:
         require_results(database)
         pairs = queue.next(database, who, wanted)
         while pairs:
-            _show(config, pair := pairs[0], is_blind=wanted.purpose == Purpose.AUDIT)
+            pair = pairs[0]
+            _show(config, pair, is_blind=questions.is_audited(database, Pair.of(pair)))
             if (key := _key()) == FINISH:
                 break
             if key in ANSWERS:
-                verdicts.record(
-                    database, config, [verdicts.Verdict(pair.left_id, pair.right_id, ANSWERS[key])], who
-                )
+                judge(database, config, [Verdict(*names_of(config, pair), ANSWERS[key])], who)
                 pairs, given = queue.next(database, who, wanted), given + 1
             elif given:
                 pairs, given = [verdicts.undo(database, config, who) or pair], given - 1
         else:
             out.print("No pair is left to judge.")
-        questions.release(database, who, [(pair.left_id, pair.right_id) for pair in pairs])
+        questions.release(database, who, list(map(Pair.of, pairs)))
     then = "evaluate" if wanted.purpose == Purpose.AUDIT else "train"
     out.print(f"Verdicts given: {given}. They are in force, and `onefold {then}` uses them.")
 

@@ -44,6 +44,11 @@ class Side:
     source: Source
     inputs: tuple[Input, ...]
     is_deduplicated: bool = False
+    together: tuple[str, ...] = ()  # the names of the sources, if it stands for several
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.together or (self.name,)
 
     @property
     def stock(self) -> str:
@@ -96,7 +101,13 @@ def sides_of(config: Config) -> list[Side]:
     inputs = {(given.reading, given.label): given for source in sources for given in source.inputs}
     in_order = sorted(inputs.values(), key=lambda given: list(config.fields).index(given.field_name))
     return [
-        replace(sources[0], side=side, name=", ".join(config.dedupe), inputs=tuple(in_order))
+        replace(
+            sources[0],
+            side=side,
+            name=", ".join(config.dedupe),
+            inputs=tuple(in_order),
+            together=(*config.dedupe,),
+        )
         for side in SIDES
     ]
 

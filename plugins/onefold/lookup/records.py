@@ -10,11 +10,11 @@ from onefold.warehouse.database import Database
 def records_query(database: Database, side: Side, id_hashes: sql.Composable) -> sql.Composable:
     """Opposed, outdated and conflicting lines are not among them."""
     return database.compose(
-        "select record_key, record_id, {death}, {values} as given from {work}.{view} as {alias}"
-        " where id_hash = any({id_hashes}::bigint[])",
+        "select record_key, id_hash, source, record_id, {death}, {values} as given"
+        " from {work}.{view} as {alias} where id_hash = any({id_hashes}::bigint[])",
         death=death_columns(database, side),
         values=values_of(side),
-        view=sql.Identifier(f"stg_{side.side}_records"),
+        view=sql.Identifier(f"stg_{side.stock}_records"),
         alias=sql.Identifier(side.side[0]),
         id_hashes=id_hashes,
     )

@@ -12,33 +12,37 @@ from onefold.config.digest import reading_of
 from onefold.config.layout import Side, sides_of
 from onefold.lookup.records import records_query
 from onefold.lookup.settled import PATIENCE, settled
+from onefold.naming import meanings
 from onefold.scoring import scored
 from onefold.warehouse import models
 from onefold.warehouse.database import Database
 from onefold.warehouse.identity import hash_of_id
 from onefold.warehouse.pairs import PairReader
+from onefold_ml.rivals import is_local
 
 KEYS = ["left_record", "right_record"]
 
 
 def score_ids(database: Database, config: Config, pairs: list[tuple[str, str]]) -> pl.DataFrame:
-    """The columns of `scored`, with `left_id` and `right_id`. A pair with an unknown id is left out.
+    """The columns of `scored`, with `left_id` and `right_id`. A pair with an unclear id is left out.
 
     Each is scored among the candidates of its left record and the other pairs that are asked for, as a run
     would score it once judged. Call it outside a transaction, which would hold up a run.
     """
     with published(database, config) as state:
-        asked = pl.DataFrame(pairs, dict.fromkeys(("left_id", "right_id"), pl.String), orient="row")
-        asked = asked.unique(maintain_order=True)
-        for side in sides_of(config):
-            id_column = f"{side.side}_id"
-            records = records_by_id(database, side, asked[id_column].to_list())
-            keys = pl.DataFrame(
-                [(record.record_id, record.record_key) for record in records],
-                {id_column: pl.String, f"{side.side}_record": pl.Int64},
-                orient="row",
-            )
-            asked = asked.join(keys, on=id_column, maintain_order="left")
+        lefts, rights = (
+            records_named(database, config, side, [pair[at] for pair in pairs])
+            for at, side in enumerate(sides_of(config))
+        )
+        asked = pl.DataFrame(
+            [
+                (left, right, *(end.record_key for end in in_order(config, *lefts[left], *rights[right])))
+                for left, right in dict.fromkeys(pairs)
+                if len(lefts[left]) == len(rights[right]) == 1
+            ],
+            {"left_id": pl.String, "right_id": pl.String} | dict.fromkeys(KEYS, pl.Int64),
+            orient="row",
+        )
         rows = among_rivals(database, config, models.versions(database)[state.model_version], asked)
     return rows.join(asked, on=KEYS, maintain_order="right")
 
@@ -58,8 +62,9 @@ def published(database: Database, config: Config) -> Iterator[Any]:
 
 def id_hashes(database: Database, side: Side, ids: Sequence[str]) -> sql.Composable:
     """As a literal, which Postgres can look through quickly as it scans."""
-    hashes = "select array(select {hash} from unnest({ids}::text[]) as id)::text"
-    return sql.Literal(database.value(hashes, hash=hash_of_id(side, sql.Identifier("id")), ids=list(ids)))
+    hashes = "select array(select {hash} from unnest({ids}::text[]) as id, unnest({sources}) as source)::text"
+    hashed = hash_of_id(side, sql.Identifier("id"), sql.Identifier("source"))
+    return sql.Literal(database.value(hashes, hash=hashed, ids=list(ids), sources=list(side.sources)))
 
 
 def records_by_id(database: Database, side: Side, ids: Sequence[str]) -> list[Any]:
@@ -67,23 +72,40 @@ def records_by_id(database: Database, side: Side, ids: Sequence[str]) -> list[An
     return [record for record in database.execute("{found}", found=query) if record.record_id in wanted]
 
 
+def records_named(
+    database: Database, config: Config, side: Side, names: Sequence[str]
+) -> dict[str, list[Any]]:
+    """The current records that each name may stand for."""
+    meant = {name: meanings(config, side.side, name) for name in names}
+    records = records_by_id(database, side, [ends[0][1] for ends in meant.values()])
+    found = {(record.source, record.record_id): record for record in records}
+    return {name: [found[end] for end in ends if end in found] for name, ends in meant.items()}
+
+
+def in_order(config: Config, one: Any, other: Any) -> tuple[Any, Any]:
+    """Two records, as the left and the right of their pair."""
+    return (other, one) if config.dedupe and other.id_hash < one.id_hash else (one, other)
+
+
 def among_rivals(
     database: Database, config: Config, version: models.Version, asked: pl.DataFrame
 ) -> pl.DataFrame:
-    """`scored` on some pairs of record keys, and on all the other candidates of their left records."""
+    """`scored` on some pairs of record keys, and on the candidates that compete with them."""
     pairs = asked.select(KEYS)
     for side in sides_of(config):
         readings = dict.fromkeys(given.reading for given in side.inputs)
         columns = ", ".join(f"{reading} as {side.side}_{reading}" for reading in readings)
         keys = database.frame(
-            f"select record_key as {side.side}_record, {columns} from {{work}}.{side.side}_keys"
+            f"select record_key as {side.side}_record, {columns} from {{work}}.{side.stock}_keys"
             " where record_key = any({keys}::bigint[])",
             keys=asked[f"{side.side}_record"].to_list(),
         )
         pairs = pairs.join(keys, on=f"{side.side}_record")
     rivals = database.frame(
-        "select * from {work}.candidate_pairs where left_record = any({keys}::bigint[])",
+        "select * from {work}.candidate_pairs where left_record = any({keys}::bigint[])"
+        " or right_record = any({right_keys}::bigint[])",
         keys=asked["left_record"].to_list(),
+        right_keys=[] if is_local(config.rivalry) else asked["right_record"].to_list(),
     )
     pairs = pairs.vstack(rivals.select(pairs.columns)).unique(KEYS).sort(KEYS)
     reader = PairReader(database, config, version.sampled)

@@ -11,10 +11,10 @@ from psycopg2 import sql
 
 from onefold.warehouse.audit import AUDITED, DRAW
 from onefold.warehouse.database import Database
-from onefold.warehouse.scores import BAND, IS_OPEN, VALUES
+from onefold.warehouse.scores import BAND, IS_OPEN, PAIR, VALUES
 
 DOUBTFUL, AT_RANDOM, IN_EACH_BAND = 3_000, 1_000, 1_000
-COLUMNS = f"left_id, right_id, score, {BAND} as band, agreement::text"
+COLUMNS = f"{PAIR}, score, {BAND} as band, agreement::text"
 LATIN = [chr(code) for code in range(0x41, 0x180)]
 
 
@@ -26,7 +26,7 @@ class Purpose(StrEnum):
 
 @dataclass(frozen=True)
 class Wanted:
-    """An audit takes no text, which would bias it."""
+    """An audit takes no filter: a text would bias it, and a band would tell the score."""
 
     purpose: Purpose = Purpose.TEACH
     band: int | None = None  # a position in BANDS
@@ -37,8 +37,9 @@ def pool(database: Database, wanted: Wanted, at_least: int) -> pl.DataFrame:
     passing = f"select {COLUMNS} from {{results}}.scores where {IS_OPEN} and {{filter}}"
     queries = {
         Purpose.TEACH: f"({passing} order by abs(score - 0.5), {DRAW} limit {{doubtful}})"
-        f" union ({passing} order by {DRAW} desc limit {AT_RANDOM}) order by 1, 2",
-        Purpose.SETTLE: f"{passing} and decision = 'review' order by score desc, 1, 2 limit {{doubtful}}",
+        f" union ({passing} order by {DRAW} desc limit {AT_RANDOM}) order by 1, 2, 3, 4",
+        Purpose.SETTLE: f"{passing} and decision = 'review'"
+        " order by score desc, 1, 2, 3, 4 limit {doubtful}",
         Purpose.AUDIT: f"select {COLUMNS}, turn, pairs from ({AUDITED}) as audited"
         f" where {IS_OPEN} and turn <= answered + {{each}} and {{filter}} order by turn",
     }
@@ -57,9 +58,12 @@ def agreement_of(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _filter(database: Database, wanted: Wanted) -> sql.Composable:
+    if wanted.purpose == Purpose.AUDIT:
+        return sql.SQL("true")
     text = f"concat(left_id, ' ', right_id, jsonb_path_query_array({VALUES}, '$.*'))"
-    words = wanted.text.split() if wanted.purpose != Purpose.AUDIT else []
-    conditions = [database.compose(f"{text} ~* {{word}}", word=_pattern(word)) for word in words]
+    conditions = [
+        database.compose(f"{text} ~* {{word}}", word=_pattern(word)) for word in wanted.text.split()
+    ]
     in_band = database.compose(f"{BAND} = coalesce({{band}}, {BAND})", band=wanted.band)
     return sql.SQL(" and ").join([in_band, *conditions])
 

@@ -5,26 +5,29 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from onefold.review.pools import Purpose, Wanted, agreement_of, pool
 from onefold.warehouse import questions, verdicts
 from onefold.warehouse.database import Database
-from onefold.warehouse.scores import BAND
+from onefold.warehouse.scores import BAND, PAIR, Pair
 from onefold_ml.active import most_informative
 from onefold_ml.audit import drawing_order
 from onefold_ml.bands import BANDS
 
-IDS = ["left_id", "right_id"]
 POOLS_KEPT = 32
 
 LAST_RUN = "select max(finished_at) from {results}.runs where status = 'published'"
-ANSWERS = """
-    select left_id, right_id, score, agreement::text,
+ANSWERS = f"""
+    select {PAIR}, score, agreement::text,
         case verdict when 'same' then 1 when 'different' then 0 else 0.5 end::float8 as answer
-    from {results}.scores
-    join (select label_id, verdict, purpose from {results}.labels) as labels using (label_id)
+    from {{results}}.scores
+    join (select label_id, verdict, purpose from {{results}}.labels) as labels using (label_id)
     where purpose = 'training'
 """
+
+# The queue's matrices are small, so more threads would mostly wait for one another.
+threadpool_limits(1, "blas")
 
 
 class Queue:
@@ -76,7 +79,7 @@ def _ask(
     with database.transaction():
         verdicts.take_turn(database)
         state = questions.unavailable(database, who, is_audit)
-        pairs = pairs.join(state, on=IDS, how="left", maintain_order="left")
+        pairs = pairs.join(state, on=Pair._fields, how="left", maintain_order="left")
         free = pairs.filter(pl.col("is_awaited").is_null())
         if free.height and wanted.purpose == Purpose.TEACH:
             free = _most_informative(database, free, pairs.filter("is_awaited"), count)
@@ -84,7 +87,8 @@ def _ask(
             free = free[
                 drawing_order(free["band"].to_numpy(), *(free[c].to_numpy() for c in ("turn", "pairs")))
             ]
-        return questions.ask(database, free.head(count), who, hold, is_audit)
+        chosen = [Pair(*row) for row in free.select(Pair._fields).head(count).rows()]
+        return questions.ask(database, chosen, who, hold, is_audit)
 
 
 def _most_informative(

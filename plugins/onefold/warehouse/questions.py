@@ -1,12 +1,13 @@
 """Pairs that were put to someone and await an answer. Each keeps the values that were shown."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
 import polars as pl
 
 from onefold.warehouse.database import Database
-from onefold.warehouse.scores import EVIDENCE, IS_OPEN, PAIR, VALUES
+from onefold.warehouse.scores import EVIDENCE, IS_OPEN, PAIR, VALUES, Pair, as_table
 
 A_SITTING = timedelta(minutes=10)
 
@@ -18,21 +19,19 @@ def held(database: Database) -> int:
 def unavailable(database: Database, who: str, for_audit: bool) -> pl.DataFrame:
     """The pairs that are settled, or held by another, or (unless `for_audit`) drawn for the audit."""
     return database.frame(
-        f"""select left_id, right_id, false as is_awaited from {{results}}.scores where not {IS_OPEN}
+        f"""select {PAIR}, false as is_awaited from {{results}}.scores where not {IS_OPEN}
         union all
-        select left_id, right_id, purpose = 'training' from {{store}}.questions
+        select {PAIR}, purpose = 'training' from {{store}}.questions
         where asked_of <> {{who}} and held_until > now() or purpose = 'audit' and not {{for_audit}}""",
         who=who, for_audit=for_audit,
     )  # fmt: skip
 
 
-def ask(database: Database, pairs: pl.DataFrame, who: str, hold: timedelta, for_audit: bool) -> list[Any]:
+def ask(database: Database, pairs: Sequence[Pair], who: str, hold: timedelta, for_audit: bool) -> list[Any]:
     """Returns their rows of `scores`, in the order given. Once drawn for the audit, a pair stays in it."""
     return database.execute(
         f"""with shown as (
-            select scores.*, position from {{results}}.scores
-            join unnest({{lefts}}::text[], {{rights}}::text[])
-                with ordinality as given (left_id, right_id, position) using (left_id, right_id)
+            select scores.*, position from {{results}}.scores join {{given}} using ({PAIR})
         ), asked as (
             insert into {{store}}.questions as old
                 ({PAIR}, asked_of, held_until, purpose, judged_values, judged_evidence)
@@ -43,12 +42,24 @@ def ask(database: Database, pairs: pl.DataFrame, who: str, hold: timedelta, for_
                 judged_values = excluded.judged_values, judged_evidence = excluded.judged_evidence
         )
         select * from shown order by position""",
-        lefts=pairs["left_id"].to_list(), rights=pairs["right_id"].to_list(),
+        given=as_table(database, pairs),
         who=who, hold=hold, purpose="audit" if for_audit else "training",
     )  # fmt: skip
 
 
-def release(database: Database, who: str, pairs: list[tuple[str, str]]) -> None:
-    for pair in pairs:
-        update = "update {store}.questions set held_until = now() where (left_id, right_id) = {pair}"
-        database.execute(update + " and asked_of = {who}", pair=pair, who=who)
+def release(database: Database, who: str, pairs: Sequence[Pair]) -> None:
+    database.execute(
+        f"""update {{store}}.questions set held_until = now()
+        where ({PAIR}) in (select {PAIR} from {{given}}) and asked_of = {{who}}""",
+        given=as_table(database, pairs),
+        who=who,
+    )
+
+
+def is_audited(database: Database, pair: Pair) -> bool:
+    """Whether the audit awaits an answer on it, in which case nobody is shown its score."""
+    query = f"""select from {{store}}.questions where ({PAIR}) = {{pair}} and purpose = 'audit'
+        union all
+        select from {{results}}.labels join {{results}}.scores using ({PAIR})
+        where ({PAIR}) = {{pair}} and purpose = 'audit' and scores.label_id is null"""
+    return bool(database.execute(query, pair=tuple(pair)))

@@ -1,5 +1,11 @@
 """Pieces of SQL on `scores` (as `old`) and on what revises it (as `fresh`)."""
 
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from psycopg2 import sql
+
+from onefold.warehouse.database import Database
 from onefold_ml.bands import BANDS
 
 PAIR = "left_id, right_id, left_source, right_source"
@@ -14,3 +20,24 @@ MONTHS = """
         case when fresh.decision <> 'no_match' then coalesce(old.first_seen_month, {month}) end,
     confirmed_month = case when fresh.decision = 'match' then coalesce(old.confirmed_month, {month}) end
 """
+
+
+class Pair(NamedTuple):
+    left_id: str
+    right_id: str
+    left_source: str
+    right_source: str
+
+    @classmethod
+    def of(cls, row: Any) -> "Pair":
+        return cls._make(getattr(row, column) for column in cls._fields)
+
+
+def as_table(database: Database, rows: Collection[tuple[str, ...]], *more: str) -> sql.Composable:
+    """`given`: the columns of a pair, any `more`, and each row's `position` from 1."""
+    columns = [*Pair._fields, *more]
+    arrays = (database.compose("{a}::text[]", a=[row[at] for row in rows]) for at in range(len(columns)))
+    return database.compose(
+        f"unnest({{arrays}}) with ordinality as given ({', '.join(columns)}, position)",
+        arrays=sql.SQL(", ").join(arrays),
+    )

@@ -2,7 +2,7 @@
 been touched since. Like them it is unlogged, so a crash of Postgres empties all of it together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from psycopg2 import sql
 
@@ -49,7 +49,13 @@ def usable(database: Database, reading: str) -> Stock | None:
     rows = database.execute(
         "select reading, model_version, thresholds, has_changes from {work}.stock where reading is not null"
     )
-    return Stock(*rows[0]) if rows else None
+    if not rows:
+        return None
+    # A verdict may have made a new candidate, whose rivals are due to be scored again.
+    is_due = database.has("work", "lost_rivals") and database.value(
+        "select true from {work}.lost_rivals limit 1"
+    )
+    return replace(Stock(*rows[0]), has_changes=True) if is_due else Stock(*rows[0])
 
 
 def discard(database: Database) -> None:

@@ -1,9 +1,8 @@
 """People's verdicts. They are only ever added to, and the latest on a pair outranks the model."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
-import polars as pl
 from psycopg2 import sql
 
 from onefold.config import Config
@@ -11,7 +10,7 @@ from onefold.config.layout import sides_of
 from onefold.warehouse import questions
 from onefold.warehouse.database import Database
 from onefold.warehouse.identity import hash_of_end
-from onefold.warehouse.scores import EVIDENCE, MONTHS, PAIR, SAME_PAIR, VALUES
+from onefold.warehouse.scores import EVIDENCE, MONTHS, PAIR, SAME_PAIR, VALUES, Pair, as_table
 
 VERDICTS = ("same", "different", "unsure")
 
@@ -78,30 +77,15 @@ DECIDED = f"""
         end as decided_by
     from rivalled
 """
+IS_GIVEN = f"({PAIR}) = (given.{', given.'.join(Pair._fields)})"
 DECISION = "decision = fresh.decision, decided_by = fresh.decided_by, label_id = fresh.label_id"
 FROM_DECIDED = f"""from ({DECIDED}) as fresh
     where {SAME_PAIR} and (old.decision, old.decided_by, old.label_id)
         is distinct from (fresh.decision, fresh.decided_by, fresh.label_id)"""
 
 
-class Verdict(NamedTuple):
-    left_id: str
-    right_id: str
-    verdict: str
-
-
-def not_stored(database: Database, verdicts: Sequence[Verdict]) -> list[Verdict]:
-    rows = database.execute(
-        "select left_id, right_id, verdict from {given} left join {results}.scores using (left_id, right_id)"
-        " where score is null order by position",
-        given=_as_table(database, verdicts),
-    )
-    return [Verdict(*row) for row in rows]
-
-
-def are_known(database: Database, verdicts: Sequence[Verdict]) -> bool:
-    new = """select from {given} left join {results}.labels using (left_id, right_id, verdict)
-        where label_id is null"""
+def are_known(database: Database, verdicts: Mapping[Pair, str]) -> bool:
+    new = f"select from {{given}} left join {{results}}.labels using ({PAIR}, verdict) where label_id is null"
     return not database.execute(new, given=_as_table(database, verdicts))
 
 
@@ -112,37 +96,31 @@ def take_turn(database: Database) -> None:
     )
 
 
-def record(database: Database, config: Config, verdicts: Sequence[Verdict], who: str) -> tuple[int, int]:
-    """Returns the numbers of verdicts added, and of decisions changed.
+def record(database: Database, config: Config, verdicts: Mapping[Pair, str], who: str) -> tuple[int, int]:
+    """On stored pairs, after `take_turn`. `review.judging.judge` is the way in, for any pair.
 
     A repeat is added only if the pair was asked again, lest an old file confirm a pair that has changed.
     """
-    with database.transaction():
-        take_turn(database)
-        added = database.execute(
-            f"""with asked as (
-                delete from {{store}}.questions
-                where (left_id, right_id) in (select left_id, right_id from {{given}})
-                returning *
-            )
-            insert into {{results}}.labels
-                ({PAIR}, verdict, labelled_by, purpose, judged_values, judged_evidence)
-            select {PAIR}, given.verdict, {{who}}, least(asked.purpose, earlier.purpose, 'training'),
-                coalesce(asked.judged_values, {VALUES}), coalesce(asked.judged_evidence, {EVIDENCE})
-            from {{given}}
-            join {{results}}.scores using (left_id, right_id)
-            left join asked using ({PAIR})
-            left join lateral (
-                select verdict, purpose from ({STANDING}) as standing
-                where (standing.left_id, standing.right_id) = (given.left_id, given.right_id)
-                order by label_id desc limit 1
-            ) as earlier on true
-            where given.verdict is distinct from earlier.verdict or asked.purpose is not null
-            order by position returning left_id""",
-            who=who,
-            given=_as_table(database, verdicts),
+    added = database.execute(
+        f"""with asked as (
+            delete from {{store}}.questions where ({PAIR}) in (select {PAIR} from {{given}}) returning *
         )
-        return len(added), _publish(database, config, [row.left_id for row in added])
+        insert into {{results}}.labels ({PAIR}, verdict, labelled_by, purpose, judged_values, judged_evidence)
+        select {PAIR}, given.verdict, {{who}}, least(asked.purpose, ever.purpose, 'training'),
+            coalesce(asked.judged_values, {VALUES}), coalesce(asked.judged_evidence, {EVIDENCE})
+        from {{given}}
+        join {{results}}.scores using ({PAIR})
+        left join asked using ({PAIR})
+        left join lateral (
+            select verdict from ({STANDING}) as standing where {IS_GIVEN} order by label_id desc limit 1
+        ) as earlier on true
+        cross join lateral (select min(purpose) as purpose from {{results}}.labels where {IS_GIVEN}) as ever
+        where given.verdict is distinct from earlier.verdict or asked.purpose is not null
+        order by position returning left_id""",
+        who=who,
+        given=_as_table(database, verdicts),
+    )
+    return len(added), _publish(database, config, [row.left_id for row in added])
 
 
 def undo(database: Database, config: Config, who: str) -> Any:
@@ -154,15 +132,13 @@ def undo(database: Database, config: Config, who: str) -> Any:
                 ({PAIR}, verdict, undoes, labelled_by, purpose, judged_values, judged_evidence)
             select {PAIR}, 'undone', label_id, labelled_by, purpose, judged_values, judged_evidence
             from ({STANDING}) as standing where labelled_by = {{who}} order by label_id desc limit 1
-            returning left_id, right_id, purpose""",
+            returning {PAIR}, purpose""",
             who=who,
         )
-        for left_id, right_id, purpose in undone:
-            _publish(database, config, [left_id])
-            pair = pl.DataFrame({"left_id": [left_id], "right_id": [right_id]})
-            return next(
-                iter(questions.ask(database, pair, who, questions.A_SITTING, purpose == "audit")), None
-            )
+        for row in undone:
+            _publish(database, config, [row.left_id])
+            asked = questions.ask(database, [Pair.of(row)], who, questions.A_SITTING, row.purpose == "audit")
+            return next(iter(asked), None)
     return None
 
 
@@ -206,12 +182,8 @@ def _publish(database: Database, config: Config, left_ids: list[str]) -> int:
     return len(changed)
 
 
-def _as_table(database: Database, verdicts: Sequence[Verdict]) -> sql.Composable:
-    return database.compose(
-        "unnest({left_id}::text[], {right_id}::text[], {verdict}::text[])"
-        " with ordinality as given (left_id, right_id, verdict, position)",
-        **{name: [getattr(given, name) for given in verdicts] for name in Verdict._fields},
-    )
+def _as_table(database: Database, verdicts: Mapping[Pair, str]) -> sql.Composable:
+    return as_table(database, [(*pair, verdict) for pair, verdict in verdicts.items()], "verdict")
 
 
 def create_judged_view(database: Database, config: Config) -> None:

@@ -8,7 +8,6 @@ from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
-from threadpoolctl import threadpool_limits
 
 from onefold.errors import BusyError, OnefoldError, TransientError
 from onefold.web import api, review, search
@@ -16,9 +15,6 @@ from onefold.web.access import readable
 from onefold.web.guard import LARGEST_BODY, Guard
 from onefold.web.plugin import ROOT
 from onefold.web.rendering import refusal
-
-# The queue's matrices are small. On a busy machine, threads would mostly wait for one another.
-threadpool_limits(1, "blas")
 
 app = FastAPI(title="onefold", version="1", openapi_url="/api/openapi.json", docs_url=None, redoc_url=None)
 app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LARGEST_BODY)  # for a body of unstated length

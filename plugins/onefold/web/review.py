@@ -5,11 +5,15 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
+from onefold.config.schema import SIDES
+from onefold.naming import name_of, names_of
+from onefold.review.judging import BadVerdictError, Verdict, judge, stored_pairs
 from onefold.review.pools import Purpose, Wanted, pool
 from onefold.review.queue import progress
-from onefold.review.sides import side_by_side
+from onefold.review.sides import Row, side_by_side
 from onefold.warehouse import questions, verdicts
 from onefold.warehouse.database import Database
+from onefold.warehouse.scores import PAIR, Pair
 from onefold.web.access import Labelling, Looking, Visit, readable
 from onefold.web.rendering import render
 from onefold.web.waterfall import waterfall
@@ -17,9 +21,13 @@ from onefold_ml.bands import BANDS
 
 LONGEST_FILTER, RIVALS_SHOWN = 200, 5
 
-CANDIDATES = "select * from {results}.scores where left_id = {left_id} order by score desc, right_id"
-IS_AUDITED = """select true from {store}.questions
-    where (left_id, right_id, purpose) = ({left_id}, {right_id}, 'audit')"""
+ONE = f"select * from {{results}}.scores where ({PAIR}) = {{pair}}"
+# Each with its `other` end, which is not the record's.
+CANDIDATES = """
+    select *, case when (left_source, left_id) = {record} then 'right' else 'left' end as other
+    from {results}.scores where (left_source, left_id) = {record} or (right_source, right_id) = {record}
+    order by score desc, left_id, right_id
+"""
 
 Id = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 
@@ -59,27 +67,33 @@ def next_pair(visit: Looking, filters: Filters) -> Response:
     with visit.job.database() as database:
         if not visit.may_label:
             return _browse(visit, database, filters)
-        questions.release(database, visit.who, [filters.shown] if filters.shown else [])
+        _release(visit, database, filters)
         return _ask(visit, database, filters)
 
 
 @router.post("/answer")
 def answer(visit: Labelling, given: Answer) -> Response:
-    verdict = [verdicts.Verdict(*given.shown, given.verdict)]
     with visit.job.database() as database:
-        if verdicts.not_stored(database, verdict):
-            return _ask(visit, database, given, "Not recorded: that pair has left the results.")
-        verdicts.record(database, visit.job.config, verdict, visit.who)
+        try:
+            judge(database, visit.job.config, [Verdict(*given.shown, given.verdict)], visit.who)
+        except BadVerdictError as error:
+            return _ask(visit, database, given, f"Not recorded: {error}")
         return _ask(visit, database, given, f"Recorded for {given.shown[0]}: {given.verdict}.")
 
 
 @router.post("/undo")
 def undo(visit: Labelling, filters: Filters) -> Response:
     with visit.job.database() as database:
-        questions.release(database, visit.who, [filters.shown] if filters.shown else [])
+        _release(visit, database, filters)
         if pair := verdicts.undo(database, visit.job.config, visit.who):
-            return _show(visit, database, pair, f"Your verdict for {pair.left_id} is taken back.")
+            name, _ = names_of(visit.job.config, pair)
+            return _show(visit, database, pair, f"Your verdict for {name} is taken back.")
         return _ask(visit, database, filters, "There is no earlier pair to go back to.")
+
+
+def _release(visit: Visit, database: Database, filters: Filters) -> None:
+    shown = stored_pairs(database, visit.job.config, [filters.shown] if filters.shown else [])
+    questions.release(database, visit.who, list(shown.values()))
 
 
 def _ask(visit: Visit, database: Database, filters: Filters, notice: str = "") -> Response:
@@ -90,11 +104,10 @@ def _ask(visit: Visit, database: Database, filters: Filters, notice: str = "") -
 def _browse(visit: Visit, database: Database, filters: Filters) -> Response:
     """Past the queue, which would keep the pair from the reviewers."""
     pairs = pool(database, filters.wanted, 0)
-    if pairs.is_empty():
+    if pairs.is_empty() or filters.purpose == Purpose.AUDIT:  # whose next pairs must stay unseen
         return _show(visit, database, None, "")
     at = filters.position % pairs.height
-    candidates = database.execute(CANDIDATES, left_id=pairs["left_id"][at])
-    pair = next((row for row in candidates if row.right_id == pairs["right_id"][at]), None)
+    pair = next(iter(database.execute(ONE, pair=pairs.select(Pair._fields).row(at))), None)
     return _show(visit, database, pair, f"Pair {at + 1:,} of {pairs.height:,}.")
 
 
@@ -103,14 +116,27 @@ def _show(visit: Visit, database: Database, pair: Any, notice: str) -> Response:
         return render("pair", pair=None, notice=notice)
     config = visit.job.config
 
-    def rows(of: Any) -> object:
+    def rows(of: Any) -> list[Row]:
         return side_by_side(config, of.left_values, of.right_values, of.weights, of.agreement)
 
+    def rivals(side: str) -> tuple[str, int, list[dict[str, Any]]]:
+        """A record's name, how many other candidates it has, and the best. An audit's have no score."""
+        record = _end(pair, side)
+        found = [row for row in database.execute(CANDIDATES, record=record) if Pair.of(row) != Pair.of(pair)]
+        if is_blind:  # their order would tell
+            found.sort(key=Pair.of)
+        shown = [
+            {
+                "name": name_of(config, *_end(row, row.other)),
+                "values": [getattr(one, row.other) for one in rows(row) if one.agreement],
+                "pair": None if is_blind or questions.is_audited(database, Pair.of(row)) else row,
+            }
+            for row in found[:RIVALS_SHOWN]
+        ]
+        return name_of(config, *record), len(found), shown
+
     # By the pair and not by the filter, since an undo can bring back an audit's pair.
-    is_blind = database.value(IS_AUDITED, left_id=pair.left_id, right_id=pair.right_id)
-    rivals = [
-        row for row in database.execute(CANDIDATES, left_id=pair.left_id) if row.right_id != pair.right_id
-    ]
+    is_blind = questions.is_audited(database, Pair.of(pair))
     weights = {name: pair.weights[name] for name in [*config.fields, *pair.weights] if name in pair.weights}
     prior_odds = visit.job.prior_odds(database, pair.model_version)
     return render(
@@ -118,8 +144,12 @@ def _show(visit: Visit, database: Database, pair: Any, notice: str) -> Response:
         pair=pair,
         notice=notice,
         rows=rows(pair),
-        rivals=[(rival, rows(rival)) for rival in rivals[:RIVALS_SHOWN]],
-        rival_count=len(rivals),
+        names=names_of(config, pair),
+        rivals=[rivals(side) for side in SIDES[: 1 if config.rivalry == "many_to_one" else 2]],
         waterfall=None if is_blind else waterfall(prior_odds, weights, pair.score),
         thresholds=config.thresholds,
     )
+
+
+def _end(pair: Any, side: str) -> tuple[str, str]:
+    return getattr(pair, f"{side}_source"), getattr(pair, f"{side}_id")

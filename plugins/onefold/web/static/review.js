@@ -12,7 +12,7 @@ function send(action, verdict) {
   waiting += 1;
   pair.ariaBusy = "true";
   clearTimeout(counting);
-  text.disabled = purpose.value === "audit"; // which a text would bias
+  text.disabled = band.disabled = purpose.value === "audit"; // which takes no filter
   const filters = { purpose: purpose.value, band: band.value || null, text: text.value };
   sessionStorage.setItem(here, JSON.stringify(filters));
   turn = turn.then(async () => {

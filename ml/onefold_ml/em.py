@@ -50,7 +50,9 @@ def fit(
     candidates: Findings, rivals: Rivals, others: Findings, population: Population, stance: Stance
 ) -> Model:
     """`others` are random pairs that are not candidates."""
-    relatives = [relative for relative in RELATIVES if relative.applies_to(candidates)]
+    relatives = [
+        relative for relative in RELATIVES if relative.applies_to(candidates, bool(rivals.competing))
+    ]
     priors = {key: _prior_rates(key, found) for key, found in candidates.items()}
     pairs = population.pairs + stance.unseen_pairs
     random_pairs = len(next(iter(others.values())).level)

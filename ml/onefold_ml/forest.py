@@ -80,7 +80,7 @@ def blend(
     settings: Settings,
     doubtful: tuple[float, float],
 ) -> Floats:
-    """A confident score stays as it is unless the forest contradicts it: to know little of a pair is no reason."""
+    """A confident score stays as it is unless the forest contradicts it, and does not merely hesitate."""
     own, given = calibration[0] * log_odds(votes, SUREST_VOTE) + calibration[1], log_odds(label_free)
     is_free = ((doubtful[0] <= label_free) & (label_free <= doubtful[1])) | (own * given < 0)
     return np.where(is_free, expit(settings.share * own + (1 - settings.share) * given), label_free)

@@ -11,6 +11,7 @@ from onefold_ml.relatives import RELATIVES
 Weights = dict[tuple[str, str], Floats]  # bits, by field slot and aspect
 
 SAME = "same"
+RESEMBLANCE = 0.7  # how far a resembling class lies on the way from strangers to one thing
 KINDS = {relative.name: relative for relative in RELATIVES}
 
 
@@ -32,6 +33,11 @@ class Rates(BaseModel):
                 bits, np.where(evidence.level > 0, np.log2(self.m[0] / evidence.commoner).clip(0), np.inf)
             )
         return np.asarray(bits * evidence.strength)
+
+    def resembling(self, bits: Floats) -> Floats:
+        """The weights for a class whose rates lie between `u` and `m`."""
+        between = np.power(self.m, RESEMBLANCE) * np.power(self.u, 1 - RESEMBLANCE)
+        return np.where(bits, RESEMBLANCE * bits - np.log2(between.sum()), 0)
 
     def median_weights(self, evidence: Evidence) -> dict[str, float]:
         """Of the levels that occur. A level has no one weight, since a rare value weighs more."""
@@ -55,12 +61,13 @@ class Model(BaseModel):
         """Each class's odds against the two being strangers."""
         return {
             name: prior
-            * np.exp2(sum(_bits_in_class(name, aspect, bits) for (_, aspect), bits in weights.items()))
+            * np.exp2(sum(self._bits_in_class(name, r, weights[r.slot, r.aspect]) for r in self.rates))
             for name, prior in self.prior_odds.items()
         }
 
-
-def _bits_in_class(name: str, aspect: str, bits: Floats) -> Floats | float:
-    if name == SAME or aspect in KINDS[name].shares:
-        return bits
-    return np.logaddexp2(0, bits) - 1 if aspect in KINDS[name].may_share else 0
+    def _bits_in_class(self, name: str, rates: Rates, bits: Floats) -> Floats | float:
+        if name == SAME or rates.aspect in KINDS[name].shares:
+            return bits
+        if rates is next((one for one in self.rates if one.aspect == KINDS[name].resembles), None):
+            return rates.resembling(bits)
+        return np.logaddexp2(0, bits) - 1 if rates.aspect in KINDS[name].may_share else 0

@@ -17,15 +17,18 @@ class Relative:
     floor: float  # their least number for each true link, whatever EM finds
     ceiling: float  # their greatest number for each record, unless the stance is to fear them
     may_share: frozenset[str] = frozenset()  # as often as not
+    resembles: str | None = None  # an aspect in which it only comes close
     needs: tuple[frozenset[str], ...] = ()  # it can only be seen with one aspect of each of these sets
     told_apart_by: frozenset[str] = frozenset()  # a match needs one of these aspects to confirm it
     betrayed_by: frozenset[str] = frozenset()  # and none of these to differ
     needs_precision: bool = False  # a vague value, such as a year alone, does not tell them apart
 
-    def applies_to(self, findings: Findings) -> bool:
+    def applies_to(self, findings: Findings, has_rivals: bool) -> bool:
         """Only with a field that they share and a field that they do not."""
+        if self.resembles and has_rivals:  # where records compete, the closest one wins already
+            return False
         aspects = {aspect for _, aspect in findings}
-        is_visible = all(aspects & needed for needed in (self.shares, *self.needs))
+        is_visible = all(aspects & needed for needed in (self.shares or aspects, *self.needs))
         return is_visible and bool(aspects - self.shares - {"sex", "category"})
 
     def not_ruled_out(self, findings: Findings) -> Flags:
@@ -80,6 +83,15 @@ RELATIVES = (
         floor=0.1,
         ceiling=2,
         needs=(PREMISES, _aspects("surname")),
+    ),
+    Relative(
+        "another of the range",
+        shares=frozenset(),
+        resembles="text",
+        may_share=_aspects("text, organisation, category, members, number"),
+        floor=5,
+        ceiling=20,
+        needs=(_aspects("text"),),
     ),
     Relative("neighbour", shares=HOME, floor=0.05, ceiling=0.05, needs=(PREMISES,)),
     Relative(

@@ -35,5 +35,14 @@ sampled as not materialized (
         group by 1, 2
     ) as counted
     group by 3, 4
-    {{ 'union all' if not loop.last }}
+    union all
 {% endfor %}
+-- Some types count nothing.
+select
+    '' as slot,
+    '' as name,
+    0 as value,
+    0 as context,
+    0 as left_count,
+    0 as total_count
+where false

@@ -23,8 +23,16 @@
 {%- endmacro %}
 
 
+{# The left records whose pairs are built again. One that has not changed may still have other neighbours. #}
 {% macro reblocked_records() -%}
-    {% if var('has_neighbours') %}select left_record from {{ this }}{% else %}{{ changed_records('left') }}{% endif %}
+    {{ changed_records('left') }}
+    {%- if var('has_neighbours') %} union select lost.left_record from {{ ref('lost_rivals') }} as lost{% endif %}
+{%- endmacro %}
+
+
+{% macro reblocked_keys() -%}
+    {%- set keys = '(select * from ' ~ ref('left_keys') ~ ' where record_key in (' ~ reblocked_records() ~ '))' -%}
+    {{ keys if var('has_neighbours') else ref('left_changed_keys') }}
 {%- endmacro %}
 
 

@@ -6,12 +6,16 @@ import polars as pl
 from pydantic import BaseModel
 
 from onefold_ml.fields import Field
-from onefold_ml.signatures import Signature, looser_signatures, signatures
+from onefold_ml.signatures import ENOUGH_BITS, Signature, looser_signatures, signatures
 
 ALL_PAIRS = 20_000  # a file with no more pairs than this is compared whole
 LEAST_BUDGET, PAIRS_PER_RECORD = 300_000, 10
+MOST_FOR_A_LEFT_RECORD = 300  # pairs; so that a few records against very many stay quick to search
 MOST_RULES = 16
-NEIGHBOURS = 20
+MOST_NEIGHBOURS = 20
+# Postings that finding neighbours may read: for one record, and for all the left records together.
+LEAST_REACH, MOST_REACH, ALL_REACH = 10_000, 100_000, 2e9
+FEW_RECORDS = 20_000  # up to here, words propose pairs even where other fields would do
 # A signature that is rare on either side makes few pairs for each record, however common on the other.
 MOST_RECORDS, MOST_ON_THE_SMALLER_SIDE = 200, 20
 
@@ -22,6 +26,8 @@ class Plan(BaseModel):
     rules: list[Signature]
     drops_hopeless: bool = False  # pairs that differ in more than one strong field
     neighbours: int = 0  # how many of the most similar texts each record is paired with
+    reach: int = 0  # how many postings a record's trigrams may lead to
+    signs_words: bool = False  # whether words and their combinations are signatures
 
 
 def from_types(fields: Sequence[Field], own: Sequence[Signature]) -> Plan:
@@ -35,14 +41,10 @@ def from_data(
     """Each side is a sample of its keys, with the `fraction` that it is. Duplicates have no right side."""
     sizes = [_size(side) for side in (lefts, lefts if rights is None else rights)]
     halves = 2 if rights is None else 1
-    neighbours = NEIGHBOURS if any(field.type.is_worded for field in fields) else 0
     if 0 < sizes[0] * sizes[1] / halves <= ALL_PAIRS:
         return Plan(rules=[Signature((), ())])
-    offered = [*signatures(fields), *looser_signatures(fields)]
-    if rights is None:  # either record of a pair may be the one with its values swapped
-        offered += [Signature(rule.right, rule.left) for rule in offered]
-    costs = {rule: cost(rule, lefts, rights) for rule in offered}
-    budget = LEAST_BUDGET + PAIRS_PER_RECORD * sum(sizes) / halves
+    costs = {rule: cost(rule, lefts, rights) for rule in offered(fields, is_dedupe=rights is None)}
+    budget = min(LEAST_BUDGET + PAIRS_PER_RECORD * sum(sizes) / halves, MOST_FOR_A_LEFT_RECORD * sizes[0])
     chosen, proposed = dict[Signature, pl.Series](), pl.Series(dtype=pl.UInt64)
     in_sample = _fraction(lefts) * _fraction(lefts if rights is None else rights)
     # Rules propose many of the same pairs, and those are paid for once.
@@ -55,7 +57,24 @@ def from_data(
         every = pl.concat(list(chosen.values()))
         alone = every.filter(every.is_unique()).implode()
         del chosen[min(chosen, key=lambda rule: chosen[rule].is_in(alone).sum())]
-    return Plan(rules=list(dict.fromkeys([*chosen, *own])), neighbours=neighbours)
+    plan = Plan(rules=list(dict.fromkeys([*chosen, *own])), signs_words=_needs_words(fields, max(sizes)))
+    if plan.signs_words and (reach := ALL_REACH / max(sizes[0], 1)) >= LEAST_REACH:
+        plan.reach = int(min(reach, MOST_REACH))
+        plan.neighbours = int(min(MOST_NEIGHBOURS, max(budget / max(sizes[0], 1) / 2, 1)))
+    return plan
+
+
+def offered(fields: Sequence[Field], *, is_dedupe: bool) -> list[Signature]:
+    rules = [*signatures(fields), *looser_signatures(fields)]
+    # Among duplicates, either record of a pair may be the one with its values swapped.
+    return list(dict.fromkeys([*rules, *(Signature(rule.right, rule.left) for rule in rules if is_dedupe)]))
+
+
+def _needs_words(fields: Sequence[Field], records: float) -> bool:
+    """Not in a large job whose other fields still make a signature when the strongest of them is wrong."""
+    bits = sorted(f.type.blocking.bits for f in fields if f.type.blocking and not f.type.is_worded)
+    is_worded = any(field.type.is_worded for field in fields)
+    return is_worded and (records <= FEW_RECORDS or sum(bits[:-1]) < ENOUGH_BITS)
 
 
 def cost(rule: Signature, lefts: pl.DataFrame, rights: pl.DataFrame | None) -> float:

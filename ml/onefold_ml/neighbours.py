@@ -1,17 +1,23 @@
-"""The most similar texts of each record, by a sparse product of TF-IDF vectors."""
+"""The most similar texts of each record: a shortlist by their rarest trigrams, then the exact cosine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
-from onefold_ml.arrays import Integers
-from onefold_ml.grams import Rarity, unit
+from onefold_ml.arrays import Floats, Integers
+from onefold_ml.grams import GRAMS, Rarity, products, unit
 
 LEAST_SIMILARITY = 0.05
 LATER_FIELD = 0.5  # the first text field is usually the name, and the others describe it
+SHORTLIST = 2  # times the number of neighbours
+# A record's weights grow by up to this share, according to its key. That settles ties in any order of rows.
+NUDGE = 1e-6
+POSTING = np.dtype([("position", "<i4"), ("weight", "<f2")])
+RIVALS_AT_ONCE = 200
 
 
 def record_vectors(texts: Sequence[pl.Series], rarity: Rarity) -> csr_array:
@@ -20,8 +26,71 @@ def record_vectors(texts: Sequence[pl.Series], rarity: Rarity) -> csr_array:
     return unit(sum((LATER_FIELD * vectors for vectors in later), first))
 
 
-def nearest(sought: csr_array, stock: csr_array, count: int, threads: int) -> tuple[Integers, Integers]:
-    found = sp_matmul_topn(
-        csr_matrix(sought), csr_matrix(stock.T), count, LEAST_SIMILARITY, n_threads=threads
+def rarest(vectors: csr_array, rarity: Rarity, reach: int) -> csr_array:
+    """Of each vector, as many of its rarest trigrams as lead to `reach` records in all."""
+    by_rank, ranks = rarity.ranking
+    ranked = csr_array((vectors.data.copy(), ranks[vectors.indices], vectors.indptr), vectors.shape)
+    ranked.sort_indices()
+    grams, spent = by_rank[ranked.indices], np.zeros(ranked.nnz + 1, np.int64)
+    np.cumsum(rarity.holders[grams], out=spent[1:])
+    is_kept = spent[1:] - np.repeat(spent[ranked.indptr[:-1]], np.diff(ranked.indptr)) <= reach
+    weights = ranked.data[is_kept].astype(POSTING["weight"]).astype(float)
+    starts = np.append(0, np.cumsum(is_kept))[ranked.indptr].astype(np.int32)
+    return csr_array((weights, grams[is_kept], starts), vectors.shape)
+
+
+def packed(probes: csr_array, first_position: int) -> Iterator[tuple[int, bytes]]:
+    """Each trigram, with its postings."""
+    by_gram = probes.tocsc()
+    postings = np.empty(by_gram.nnz, POSTING)
+    postings["position"], postings["weight"] = by_gram.indices + first_position, by_gram.data
+    for gram in np.flatnonzero(np.diff(by_gram.indptr)):
+        yield int(gram), postings[by_gram.indptr[gram] : by_gram.indptr[gram + 1]].tobytes()
+
+
+@dataclass(frozen=True)
+class Index:
+    weights: csr_matrix  # a row for each trigram, a column for each position
+    records: pl.DataFrame  # by position: `record_key`, null once it has gone, and `floor`
+
+    @classmethod
+    def unpacked(cls, rows: Sequence[tuple[int, bytes]], records: pl.DataFrame) -> "Index":
+        """The rows are in the order of their trigrams."""
+        postings = np.frombuffer(b"".join(blob for _, blob in rows), POSTING)
+        sizes = np.zeros(GRAMS + 1, np.int64)
+        for gram, blob in rows:
+            sizes[gram + 1] += len(blob) // POSTING.itemsize
+        scale = (1 + NUDGE * (records["record_key"] / 2.0**63)).fill_null(0).to_numpy()
+        positions = postings["position"].copy()
+        found = postings["weight"] * scale[positions], positions, np.cumsum(sizes)
+        return cls(csr_matrix(found, (GRAMS, records.height)), records)
+
+    def shortlists(self, probes: csr_array, count: int, threads: int) -> pl.DataFrame:
+        """For each `row` of the probes, the records with the highest `partial` product."""
+        found = sp_matmul_topn(csr_matrix(probes), self.weights, SHORTLIST * count, NUDGE, n_threads=threads)
+        return pl.DataFrame(
+            {
+                "row": np.repeat(np.arange(probes.shape[0]), np.diff(found.indptr)),
+                "record_key": self.records["record_key"].gather(found.indices[: found.nnz]),
+                "partial": found.data[: found.nnz],
+            }
+        )
+
+    def challenged_by(self, probes: csr_array) -> pl.Series:
+        """The records on whose shortlist one of these may belong."""
+        floors = self.records["floor"].to_numpy() * (1 - 10 * NUDGE)
+        is_challenged = np.zeros(self.records.height, bool)
+        for start in range(0, probes.shape[0], RIVALS_AT_ONCE):
+            found = csr_matrix(probes[start : start + RIVALS_AT_ONCE]) @ self.weights
+            is_challenged[found.indices[found.data >= floors[found.indices]]] = True
+        return self.records["record_key"].filter(is_challenged).drop_nulls()
+
+
+def are_nearest(sought: csr_array, stock: csr_array, one: Integers, other: Integers, count: int) -> pl.Series:
+    """Which of the shortlisted pairs of rows to keep. Of equals, the earlier row of the stock wins."""
+    cosine: Floats = products(sought, stock, one, other)
+    pairs = pl.DataFrame({"one": one, "other": other, "cosine": cosine}).with_row_index()
+    ranked = pairs.sort(-pl.col("cosine").round(5), "other").with_columns(
+        is_near=(pl.int_range(pl.len()).over("one") < count) & (pl.col("cosine") > LEAST_SIMILARITY)
     )
-    return np.repeat(np.arange(sought.shape[0]), np.diff(found.indptr)), found.indices
+    return ranked.sort("index")["is_near"]

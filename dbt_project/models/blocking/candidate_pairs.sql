@@ -5,8 +5,8 @@
 -- depends_on: {{ ref('lost_rivals') }}
 
 {% set lefts, rights = ref('left_keys'), right_hand('keys') %}
-{% set new_work = [(ref('left_changed_keys'), rights), (lefts, right_hand('changed_keys'))] %}
-{% set work = new_work if is_increment() and not var('has_neighbours') else [(lefts, rights)] %}
+{% set new_work = [(reblocked_keys(), rights), (lefts, right_hand('changed_keys'))] %}
+{% set work = new_work if is_increment() else [(lefts, rights)] %}
 
 with
 

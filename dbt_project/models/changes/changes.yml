@@ -25,7 +25,9 @@ models:
     description: One row per row of `right_changes`, laid out as `right_keys`.
 
   - name: lost_rivals
-    description: One row per candidate pair whose right record has gone, noted before the pair is deleted.
+    description: >
+      One row per candidate pair whose right record has gone, noted before the pair is deleted. Python adds the
+      left record of each pair of neighbours that has come or gone.
 
   - name: rescored_records
     description: >

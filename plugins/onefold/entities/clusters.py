@@ -16,7 +16,7 @@ from onefold_ml.rivals import Rivals
 ENDS = ["left_record", "right_record"]
 NEW_PAIRS = """(
     select * from {work}.candidate_pairs
-    where left_record in (select record_key from {work}.changed_records)
+    where left_record in (select record_key from {work}.changed_records union table {work}.lost_rivals)
         or right_record in (select record_key from {work}.changed_records)
 )"""
 

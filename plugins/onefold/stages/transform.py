@@ -44,8 +44,10 @@ def block(run: Run) -> Counts:
         blocking.choose_plan(database, config)
     if _is_sampled_first(run):
         texts.count_trigrams(database, config)
-    if count := blocking.plan_in_use(database, config).neighbours:
-        texts.find_neighbours(database, config, count)
+    if (plan := blocking.plan_in_use(database, config)).neighbours:
+        from onefold.warehouse.neighbours import find_neighbours  # few jobs need its libraries
+
+        find_neighbours(database, config, plan, is_whole=plan_of(run).work.is_whole)
     _build(run, "left_sample+", "right_sample+", "lost_rivals", "judged_pairs")
     return {
         "pairs": run.database.value("select count(*) from {work}.candidate_pairs"),

@@ -1,25 +1,29 @@
-"""The records' free text: how rare each trigram is, and which records are each other's neighbours."""
+"""The records' free text, and how rare each of its trigrams is."""
 
 import polars as pl
 from psycopg2 import sql
 
 from onefold.config import Config
-from onefold.config.layout import fields_of, sides_of, stocks_of
-from onefold.machine import CORES
+from onefold.config.layout import fields_of, stocks_of
 from onefold.warehouse.database import Database
+from onefold_ml.fields import Field
 from onefold_ml.grams import Rarity, count_grams
 
 
+def worded_fields(config: Config) -> list[Field]:
+    return [field for field in fields_of(config) if field.type.is_worded]
+
+
 def count_trigrams(database: Database, config: Config) -> None:
-    """Among distinct texts, so that a name stays rare however many records repeat it."""
-    if worded := [field.slot for field in fields_of(config) if field.type.is_worded]:
-        sides = [_texts(database, config, f"{side.side}_sample") for side in stocks_of(config)]
-        texts = pl.concat(side[slot] for side in sides for slot in worded).drop_nulls().unique()
+    if worded := [field.slot for field in worded_fields(config)]:
+        samples = [f"{side.side}_sample" for side in stocks_of(config)]
+        sides = [texts_of(database, config, sample).select(worded) for sample in samples]
+        fraction = database.value(f"select fraction from {{work}}.{samples[-1]} limit 1") or 1
         database.execute(
             "drop table if exists {work}.gram_counts;"
-            " create unlogged table {work}.gram_counts (gram integer, texts integer)"
+            " create unlogged table {work}.gram_counts (gram integer, texts integer, records integer)"
         )
-        database.copy_in(database.compose("{work}.gram_counts"), count_grams(texts))
+        database.copy_in(database.compose("{work}.gram_counts"), count_grams(sides, fraction))
 
 
 def rarity(database: Database) -> Rarity:
@@ -27,37 +31,22 @@ def rarity(database: Database) -> Rarity:
     return Rarity(database.frame("select * from {work}.gram_counts") if is_counted else pl.DataFrame())
 
 
-def find_neighbours(database: Database, config: Config, count: int) -> None:
-    from onefold_ml.neighbours import nearest, record_vectors
-
-    database.execute(
-        "drop table if exists {work}.neighbours;"
-        " create unlogged table {work}.neighbours (left_record bigint, right_record bigint)"
-    )
-    lefts, rights = (_texts(database, config, f"{side.stock}_keys") for side in sides_of(config))
-    known = rarity(database)
-    sought, stock = (record_vectors(side.get_columns()[2:], known) for side in (lefts, rights))
-    one, other = nearest(sought, stock, count, CORES)
-    pairs = pl.DataFrame(
-        {"left_record": lefts["record_key"][one], "right_record": rights["record_key"][other]}
-    )
-    if config.dedupe:
-        order = lefts["id_hash"][one], rights["id_hash"][other]
-        swapped = pairs.select(left_record="right_record", right_record="left_record")
-        pairs = pairs.filter(order[0] < order[1]).vstack(swapped.filter(order[0] > order[1])).unique()
-    database.copy_in(database.compose("{work}.neighbours"), pairs)
-    database.execute("analyze {work}.neighbours")
-
-
-def _texts(database: Database, config: Config, keys: str) -> pl.DataFrame:
-    """Each record's key and id, then its text in each worded field."""
-    worded = [field for field in fields_of(config) if field.type.is_worded]
+def texts_of(database: Database, config: Config, keys: str, only: pl.Series | None = None) -> pl.DataFrame:
+    """In the order of their keys: each record's key and id, then its text in each worded field."""
+    worded = worded_fields(config)
     texts = ", ".join(f"text_{at}.text as {field.slot}" for at, field in enumerate(worded))
     joins = " ".join(
         f"left join {{work}}.{field.type.model}_values as text_{at} on text_{at}.value_id = keys.{field.slot}"
         for at, field in enumerate(worded)
     )
     return database.frame(
-        f"select record_key, id_hash, {texts} from {{work}}.{{keys}} as keys {joins}",
+        f"select record_key, id_hash, {texts} from {{work}}.{{keys}} as keys {joins} where {{is_wanted}}",
         keys=sql.Identifier(keys),
+        is_wanted=True if only is None else database.compose("record_key in {keys}", keys=listed(only)),
     ).sort("record_key")
+
+
+def listed(numbers: pl.Series) -> sql.Composable:
+    """To follow `in`."""
+    text = "{" + numbers.cast(pl.String).str.join(",").item() + "}"
+    return sql.SQL("(select unnest({}::bigint[]))").format(sql.Literal(text))

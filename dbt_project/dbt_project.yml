@@ -17,6 +17,9 @@ models:
     # Work tables can be rebuilt, so they skip the write-ahead log.
     +unlogged: true
     +post-hook: "{{ gather_statistics() }}"
+    blocking:
+      words:
+        +enabled: "{{ var('signs_words') | as_bool }}"
     # A type's models exist only if a field has that type, so that `dbt test` and the docs match the run.
     normalise:
       surname:

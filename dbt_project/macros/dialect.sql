@@ -48,6 +48,25 @@
 {%- endmacro %}
 
 
+{# A row for each. #}
+{% macro first_words(text, count) -%}
+    {{ adapter.dispatch('first_words', 'onefold')(text, count) }}
+{%- endmacro %}
+
+{% macro postgres__first_words(text, count) -%}
+    unnest((string_to_array({{ text }}, ' '))[1:{{ count }}])
+{%- endmacro %}
+
+
+{% macro hash_of_keys(keys) -%}
+    {{ adapter.dispatch('hash_of_keys', 'onefold')(keys) }}
+{%- endmacro %}
+
+{% macro postgres__hash_of_keys(keys) -%}
+    hash_record_extended(row({{ keys | join(', ') }}), 0)
+{%- endmacro %}
+
+
 {% macro first_group(text, pattern) -%}
     {{ adapter.dispatch('first_group', 'onefold')(text, pattern) }}
 {%- endmacro %}

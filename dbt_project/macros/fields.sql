@@ -21,8 +21,23 @@
 {%- endmacro %}
 
 
-{# A side's records as integers: the id of each normalised value, and the keys of each field. #}
+{# A side's records as integers. Duplicates also get one key for all their keys, unless they have none. #}
 {% macro record_keys(side, records) -%}
+    {%- if var('right') == 'left' -%}
+    {%- set keys = [] -%}
+    {%- for field in var('fields') %}{% for key in field['keys'] -%}
+        {%- set _ = keys.append(field.slot ~ '__' ~ key) -%}
+    {%- endfor %}{% endfor -%}
+    select *, case when coalesce({{ keys | join(', ') }}) is not null then {{ hash_of_keys(keys) }} end as whole_key
+    from ({{ field_keys(side, records) }}) as keys
+    {%- else -%}
+    {{ field_keys(side, records) }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{# The id of each normalised value, and the keys of each field. #}
+{% macro field_keys(side, records) -%}
     select
         {#- The first columns of a row are the quickest to reach, so those that are joined on lead. #}
         records.record_key,
@@ -105,6 +120,23 @@
 {# Duplicates make each pair once, with the lower id's hash on the left. #}
 {% macro is_in_order() -%}
     {{ 'l.id_hash < r.id_hash' if var('right') == 'left' else 'true' }}
+{%- endmacro %}
+
+
+{#
+    Identical records are paired even if all their signatures are common. A crowd of them is dealt into buckets in
+    two ways, by id: each then meets a few others, and together they stay connected.
+#}
+{% macro in_buckets(keys) -%}
+    (
+        select
+            keys.*,
+            ways.way,
+            ((keys.id_hash / ways.way) & 1073741823) % coalesce(crowds.buckets, 1) as bucket
+        from {{ keys }} as keys
+        left join {{ ref('crowds') }} as crowds on keys.whole_key = crowds.whole_key
+        inner join (select 1 as way union all select 1073741824) as ways on ways.way = 1 or crowds.buckets > 1
+    )
 {%- endmacro %}
 
 

@@ -36,6 +36,11 @@ models:
       - name: left_records
         description: Estimated from the sample, like `right_records`.
 
+  - name: crowds
+    description: >
+      One row per set of keys that many duplicates held alike at the fit, with the number of buckets into
+      which they are dealt.
+
   - name: judged_pairs
     description: >
       One row per pair that has a verdict and whose records both exist. It stays

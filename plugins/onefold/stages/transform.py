@@ -48,7 +48,7 @@ def block(run: Run) -> Counts:
         from onefold.warehouse.neighbours import find_neighbours  # few jobs need its libraries
 
         find_neighbours(database, config, plan, is_whole=plan_of(run).work.is_whole)
-    _build(run, "left_sample+", "right_sample+", "lost_rivals", "judged_pairs")
+    _build(run, "left_sample+", "right_sample+", "lost_rivals", "judged_pairs", "crowds", "blocking.words")
     return {
         "pairs": run.database.value("select count(*) from {work}.candidate_pairs"),
         "common signatures": run.database.value("select count(*) from {work}.common_signatures"),

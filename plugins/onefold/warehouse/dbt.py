@@ -47,6 +47,7 @@ def variables(config: Config, plan: Plan) -> dict[str, object]:
                 "type": field.type.model,
                 "parts": parts_of(field),
                 "keys": field.type.keys,
+                "is_worded": field.type.is_worded,
                 "readings": {side.side: side.readings(field) for side in sides},
                 "blocking": field.type.blocking and asdict(field.type.blocking),
             }
@@ -55,6 +56,7 @@ def variables(config: Config, plan: Plan) -> dict[str, object]:
         "signatures": [{"left": [*rule.left], "right": [*rule.right]} for rule in plan.rules],
         "drops_hopeless": plan.drops_hopeless,
         "has_neighbours": bool(plan.neighbours),
+        "signs_words": plan.signs_words,
         "common": {"records": MOST_RECORDS, "smaller_side": MOST_ON_THE_SMALLER_SIDE},
         "right": sides[1].stock,
         "counts": counts,

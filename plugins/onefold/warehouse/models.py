@@ -7,7 +7,10 @@ from onefold.warehouse.database import Database
 from onefold_ml.model import Model
 
 # The dbt models with the tag `counted`, and what Python counts.
-COUNTED = ("value_frequencies", "common_signatures", "learnt_towns", "gram_counts", "blocking_plan")
+COUNTED = (
+    *("value_frequencies", "common_signatures", "crowds", "word_counts", "signature_counts", "learnt_towns"),
+    *("gram_counts", "blocking_plan"),
+)
 IN_USE, WAITING = "in use", "awaits approval"
 
 

@@ -23,7 +23,8 @@ _config = Config.model_validate(
 _dialect = Template((Path(__file__).parents[1] / "macros" / "dialect.sql").read_text()).module
 
 var = variables(
-    _config, Plan(rules=signatures(fields_of(_config))[:3], drops_hopeless=True, neighbours=1, signs_words=True)
+    _config,
+    Plan(rules=signatures(fields_of(_config))[:3], drops_hopeless=True, neighbours=1, signs_words=True),
 ).__getitem__
 execute, flags = True, SimpleNamespace(FULL_REFRESH=False)
 invocation_id = "lint"

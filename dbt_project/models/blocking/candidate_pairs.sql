@@ -51,12 +51,12 @@ select * from proposed
     from listed
     inner join {{ left_side }} as l on listed.left_record = l.record_key
     inner join {{ right_side }} as r on listed.right_record = r.record_key
-    {% if var('right') == 'left' %}
-        union
-        select {{ pair_columns() }}
-        from {{ in_buckets(left_side) }} as l
-        inner join {{ in_buckets(right_side) }} as r
-            on l.whole_key = r.whole_key and l.way = r.way and l.bucket = r.bucket
-        where {{ is_in_order() }}
-    {% endif %}
+{% endfor %}
+{% for left_side, right_side in work if var('right') == 'left' %}
+    union
+    select {{ pair_columns() }}
+    from {{ in_buckets(left_side) }} as l
+    inner join {{ in_buckets(right_side) }} as r
+        on l.whole_key = r.whole_key and l.way = r.way and l.bucket = r.bucket
+    where {{ is_in_order() }}
 {% endfor %}

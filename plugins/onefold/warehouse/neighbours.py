@@ -19,7 +19,9 @@ from onefold_ml.neighbours import SHORTLIST, Index, are_nearest, packed, rarest,
 AT_ONCE = 50_000  # records
 TABLES = """
     drop table if exists {work}.indexed_records, {work}.gram_postings, {work}.shortlists cascade;
-    create unlogged table {work}.indexed_records (side text, position integer, record_key bigint, floor float8);
+    create unlogged table {work}.indexed_records (
+        side text, position integer, record_key bigint, floor float8
+    );
     create unlogged table {work}.gram_postings (side text, gram integer, postings bytea);
     alter table {work}.gram_postings alter postings set storage external;
     create unlogged table {work}.shortlists (
@@ -77,7 +79,9 @@ def find_neighbours(database: Database, config: Config, plan: Plan, *, is_whole:
         come, gone = {}, {}
         for side in (side.side for side in stocks_of(config)):
             gone[side] = pl.Series(dtype=pl.Int64) if is_whole else _remove(database, side)
-            come[side] = texts_of(database, config, f"{side}_keys", None if is_whole else _new(database, side))
+            come[side] = texts_of(
+                database, config, f"{side}_keys", None if is_whole else _new(database, side)
+            )
             _add(neighbours, side, come[side])
         due = come["left"]
         if not is_whole:

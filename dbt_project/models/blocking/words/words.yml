@@ -23,7 +23,7 @@ models:
             columns: [left_record, right_record]
 
 unit_tests:
-  - name: rare_words_stand_alone_and_the_four_rarest_others_combine
+  - name: rare_words_stand_alone_and_others_combine
     model: word_signatures
     overrides:
       vars: {right: left}
@@ -60,7 +60,7 @@ unit_tests:
         2147483650
         4294967297
 
-  - name: one_rare_signature_or_two_fair_ones_propose_a_pair_and_common_ones_never_do
+  - name: a_pair_needs_one_rare_signature_or_two_fair_ones
     model: word_pairs
     overrides:
       vars: {right: left}

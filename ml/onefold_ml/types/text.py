@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from onefold_ml.arrays import known
+from onefold_ml.arrays import Floats, known, or_zero
 from onefold_ml.comparison import ECHO, Comparison, Evidence
 from onefold_ml.fields import Blocking, FieldPairs, FieldType
 from onefold_ml.similarity import overlap
@@ -15,7 +15,7 @@ from onefold_ml.types.scales import tenths
 NUMBERS_STRENGTH = 0.5  # since they are also among the words
 
 WORDS = Comparison("text", tenths((0.15, 0.13, 0.13, 0.13, 0.12, 0.11, 0.08, 0.06, 0.04, 0.03, 0.02)))
-# The words with a digit, such as a model, a size or a year, tell the members of one range apart.
+# Numbers, such as those of a model, a size or a year, tell the members of one range apart.
 NUMBERS = Comparison("numbers", tenths((0.5, 0.05, 0.05, 0.05, 0.05, 0.05, 0.05, 0.04, 0.03, 0.03, 0.1)))
 
 
@@ -30,11 +30,15 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
         measures={"cosine": cosine, "contained": within},
     )
 
-    left, right = (
-        text.str.extract_all(r"\S*\d\S*").list.join(" ").replace("", None) for text in (left, right)
-    )
-    alike = np.mean(overlap(left, right, pairs.rarity), axis=0)
-    yield replace(NUMBERS.measure(known(left) & known(right), alike), strength=NUMBERS_STRENGTH * strength)
+    numbers = [text.str.extract_all(r"\d+").list.unique() for text in (left, right)]
+    shared, ours, theirs = map(_weight, (numbers[0].list.set_intersection(numbers[1]), *numbers))
+    alike = (shared / np.sqrt(ours * theirs).clip(1) + shared / np.minimum(ours, theirs).clip(1)) / 2
+    yield replace(NUMBERS.measure(ours * theirs > 0, alike), strength=NUMBERS_STRENGTH * strength)
+
+
+def _weight(numbers: pl.Series) -> Floats:
+    """A long number says more than a short one."""
+    return or_zero(numbers.list.eval(pl.element().str.len_chars().clip(0, 5) ** 2).list.sum())
 
 
 def _with_maker(pairs: FieldPairs) -> list[pl.Series]:

@@ -2,7 +2,7 @@ import pytest
 
 from jobs import death
 from onefold.config import read_config
-from onefold.config.layout import sides_of
+from onefold.config.layout import sides_of, sources_of
 from onefold.errors import OnefoldError
 
 CONFIG = """\
@@ -58,14 +58,67 @@ def client_columns(folder, old, new):
         ("{1: M}", "{[1, 2]: M}", "columns.sex.map: write a table of codes"),
         ("{1: M}", "codes.csv", "sources.clients.columns.sex.map: there is no file"),
         ("Town}", "Town, map: {a: b}}", "columns.birth_place: put `map` inside the part"),
+        ("fields:", "dedupe: [clients]\nfields:", "or `dedupe: [sources]`, and only one of them."),
+        ("link: [clients, deaths]", "", "write either `link: [left, right]` or `dedupe: [sources]`"),
+        ("link: [clients, deaths]", "dedupe: [clients, clients]", "dedupe: name different sources."),
+        ("link: [clients, deaths]", "dedupe: client", "dedupe: unknown source 'client'. Did you mean"),
+        (
+            "link: [clients, deaths]",
+            "dedupe: [clients, deaths]",
+            "insee-deaths and last_seen belong to `link`",
+        ),
+        (
+            "link: [clients, deaths]",
+            "dedupe: clients\ncardinality: one_to_one",
+            "cardinality belongs to `link`",
+        ),
+        ("fields:", "cardinality: one-to-one\nfields:", "Did you mean 'one_to_one'?"),
+        ("fields:", "cautious: very\nfields:", "cautious: write true or false."),
+        ("fields:", "blocking: [[surnam, sex]]\nfields:", "blocking: unknown field 'surnam'. Did you mean"),
+        ("fields:", "blocking: surname\nfields:", "blocking: write a list here"),
+        ("fields:", "blocking: [[]]\nfields:", "blocking: this cannot be empty."),
+        ("fields:", "blocking: [[a, b, c, d, e, f, g]]\nfields:", "blocking: write 6 at most."),
+        ("sex: sex", "sex: {type: sex, separator: x}", "fields.sex: separator belongs to the type set."),
+        ("sex: sex", "sex: {type: set, separator: ''}", "fields.sex.separator: this cannot be empty."),
+        ("{map: {1: M}}", "", "sources.clients.columns.sex: a link needs each field on both sides."),
         ("    id", "\tid", "line 10"),
-        (CONFIG, "", "it needs the keys name, link, fields and sources"),
+        (CONFIG, "", "it needs the keys name, link or dedupe, fields and sources"),
     ],
 )
 def test_a_mistake_names_the_key_and_the_remedy(tmp_path, old, new, message):
     with pytest.raises(OnefoldError) as failure:
         client_columns(tmp_path, old, new)
     assert message in str(failure.value)
+
+
+DEDUPE = """\
+name: people
+dedupe: [old, new]
+fields: {surname: surname, phone: phone}
+sources:
+  old: {files: old.csv, columns: {%s}}
+  new: {files: new.csv, columns: {%s}}
+"""
+
+
+@pytest.mark.parametrize("nothing", ["", "~", "null", "[]", "''"])
+def test_a_source_of_duplicates_may_lack_a_field(tmp_path, nothing):
+    (tmp_path / "linkage.yml").write_text(DEDUPE % (f"phone: {nothing} ", ""))
+    sources = sources_of(read_config(tmp_path / "linkage.yml"))
+    assert [source.headers for source in sources] == [["surname"], ["surname", "phone"]]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("phone: ~", "phone: ~", "phone: no source has it"),
+        ("phone: ~, surname: ~", "", "every field is blank"),
+    ],
+)
+def test_blank_fields_must_leave_something_to_compare(tmp_path, old, new, message):
+    (tmp_path / "linkage.yml").write_text(DEDUPE % (old, new))
+    with pytest.raises(OnefoldError, match=message):
+        read_config(tmp_path / "linkage.yml")
 
 
 def test_codes_stay_text(tmp_path):

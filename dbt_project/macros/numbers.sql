@@ -1,15 +1,22 @@
-{#
-    The first number in a text, however it is written: $1,028.53 or 1 028,53 €. A single comma before three
-    digits sets off thousands, unless `has_thousands` is false; before any other count it is the decimal mark.
-#}
-{% macro number_in(text, has_thousands=true) -%}
-    {%- set written = first_group(replace_matches(text, "(?<=[0-9])[ \\u00a0\\u202f''](?=[0-9]{3})", ''), '-?[.,]?[0-9][0-9.,]{0,30}') -%}
-    {%- set ungrouped = replace_matches(written, '(?<=[0-9])(?<!^0)(?<!^-0),(?=[0-9]{3}(?![0-9]))|[.](?=[0-9]{3}[.,][0-9])|(?<=[.][0-9]{3})[.](?=[0-9]{3}$)', '') -%}
-    cast({{ first_group("replace(" ~ (ungrouped if has_thousands else written) ~ ", ',', '.')", '^-?[0-9]*[.]?[0-9]+') }} as float8)
+{# A spreadsheet shows a long number as 3.36123E+10, and saves it so. The digits that it drops are lost. #}
+{% macro is_rounded_off(text) -%}
+    {{ matches(text, '^[0-9](?:[.,][0-9]+)?[eE][+][0-9]+$') }}
 {%- endmacro %}
 
 
-{# Decimal degrees, below zero if they end with this point of the compass. #}
+{# Digits with one decimal mark at most, and perhaps an exponent. Null if they are not, or would overflow. #}
+{% macro as_float(text) -%}
+    {%- set pattern = '^(?:[0-9]{1,30}(?:[.][0-9]{1,60})?|[.][0-9]{1,60})(?:[eE][-+]?[0-9]{1,2})?$' -%}
+    cast({{ first_group("replace(" ~ text ~ ", ',', '.')", pattern) }} as float8)
+{%- endmacro %}
+
+
+{# From -48.857, 48,857 S or 48°51'24"S. `negative` matches the point of the compass that is below zero. #}
 {% macro degrees(text, negative) -%}
-    {{ number_in(text, has_thousands=false) }} * case when {{ matches(text, negative ~ '$') }} then -1 else 1 end
+    {%- set number = '[0-9]+(?:[.,][0-9]+)?' -%}
+    (
+        {{ as_float(first_group(text, '[.]?' ~ number ~ '(?:[eE]-[0-9]+)?')) }}
+        + coalesce({{ as_float(first_group(text, '[°º] *(' ~ number ~ ')')) }}, 0) / 60
+        + coalesce({{ as_float(first_group(text, "[''’′] *(" ~ number ~ ')')) }}, 0) / 3600
+    ) * case when {{ matches(text, '^[-−]|^' ~ negative ~ '|' ~ negative ~ '$') }} then -1 else 1 end + 0
 {%- endmacro %}

@@ -42,7 +42,9 @@
 
 {# For any type but a name, which may be Null or Na. `text` has been through words(). #}
 {% macro stands_for_blank(text) -%}
-    ({{ stands_for_unknown(text) }} or {{ text }} in ('NULL', 'NA', 'NAN', 'NONE', 'NIL'))
+    ({{ stands_for_unknown(text) }} or {{ text }} in (
+        'NULL', 'NA', 'NAN', 'NONE', 'NIL', 'NEANT', 'NOT AVAILABLE', 'NOT APPLICABLE', 'UNBEKANNT', 'KEINE ANGABE'
+    ))
 {%- endmacro %}
 
 

@@ -86,5 +86,5 @@ def _normalised(database: Database, given: Input, value_id: int | None) -> str:
         table=sql.Identifier(f"{given.field.type.model}_values"),
         id=value_id,
     )
-    shown = {column: values[column] for column in given.field.type.shown if values and values[column]}
-    return ", ".join(f"{column} {value}" for column, value in shown.items())
+    shown = {column: values[column] for column in given.field.type.shown if values}
+    return ", ".join(f"{column} {value}" for column, value in shown.items() if value not in (None, ""))

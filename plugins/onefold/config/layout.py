@@ -125,6 +125,8 @@ def _inputs(config: Config, source_name: str) -> Iterator[Input]:
     source = config.sources[source_name]
     for field in fields_of(config):
         name = field.name
+        if source.lacks(name):
+            continue
         supplied = insee.SUPPLIES.get(field.type.name, {}) if source.format == INSEE_DEATHS else {}
         parts = source.columns.get(name) or {
             part: [Column(column=header)] for part, header in supplied.items()

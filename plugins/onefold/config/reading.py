@@ -19,6 +19,9 @@ WORDING = {
     "string_type": "write a single value here.",
     "string_too_short": "this cannot be empty.",
     "too_short": "this cannot be empty.",
+    "too_long": "write {max_length} at most.",
+    "list_type": "write a list here, in brackets.",
+    "bool_type": "write true or false.",
     "bool_parsing": "write true or false.",
     "float_parsing": "write a number, such as 0.9.",
     "float_type": "write a number, such as 0.9.",
@@ -41,7 +44,7 @@ def read_config(path: Path) -> Config:
         raise OnefoldError(f"{path} is not valid YAML in UTF-8: {error}") from None
     if not isinstance(given, dict):
         raise OnefoldError(
-            f"{path} is not a configuration: it needs the keys name, link, fields and sources."
+            f"{path} is not a configuration: it needs the keys name, link or dedupe, fields and sources."
         )
     try:
         return Config.model_validate({"folder": path.absolute().parent, **given})

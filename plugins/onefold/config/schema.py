@@ -22,6 +22,7 @@ from onefold_ml.stance import BALANCED, CAUTIOUS, Stance
 from onefold_ml.types import TYPES
 
 INSEE_DEATHS = "insee-deaths"
+NOTHING: tuple[object, ...] = ("", "~", "null", [])  # YAML's ways to say so, when every scalar is text
 SIDES = ("left", "right")
 
 
@@ -56,7 +57,7 @@ class FieldOptions(Section, frozen=True):
     @model_validator(mode="after")
     def _only_sets_are_separated(self) -> Self:
         if self.separator and self.type != "set":
-            raise ValueError("separator belongs to the type set.")
+            raise ValueError("separator belongs to the type set. Remove it, or write `type: set`.")
         return self
 
 
@@ -79,6 +80,8 @@ class Column(Section, frozen=True):
 def _by_part(given: object) -> object:
     """Columns that name no part go under '', which stands for the type's default part."""
     parts = {part for field_type, *_ in TYPES.values() for part in field_type.parts}
+    if given in NOTHING:
+        return {}
     if not isinstance(given, dict):
         return {"": given}
     if given.keys() & parts and "map" in given:
@@ -112,13 +115,16 @@ class Source(Section, frozen=True):
     format: Annotated[str, one_of("format", ("delimited", INSEE_DEATHS))] = "delimited"
     encoding: str | None = None
     id: str | None = None
-    columns: dict[str, Annotated[dict[str, Columns], Field(min_length=1), BeforeValidator(_by_part)]] = {}
+    columns: dict[str, Annotated[dict[str, Columns], BeforeValidator(_by_part)]] = {}
     date_order: Annotated[str, one_of("date order", ("day_first", "month_first"))] | None = None
     snapshot: bool = False
     last_seen: str | None = None
     opposition: str | None = None
     monthly: bool | None = None  # whether the DAG waits for each month's file; by default, for the register
     download: Annotated[str, AfterValidator(_address_template)] | None = None
+
+    def lacks(self, field: str) -> bool:
+        return self.columns.get(field) == {}
 
     @field_validator("encoding")
     @classmethod
@@ -217,7 +223,9 @@ class Config(Section, frozen=True):
     @model_validator(mode="after")
     def _names_refer_to_something(self) -> Self:
         if bool(self.link) == bool(self.dedupe):
-            raise ValueError("write either `link: [left, right]` or `dedupe: [sources]`.")
+            raise ValueError(
+                "write either `link: [left, right]` or `dedupe: [sources]`, and only one of them."
+            )
         key, names = "link" if self.link else "dedupe", self.source_names
         if len(set(names)) < len(names):
             raise ValueError(f"{key}: name {'two ' if self.link else ''}different sources.")
@@ -252,4 +260,20 @@ class Config(Section, frozen=True):
                 for part in parts.keys() - {"", *known}:
                     choices = [*known, *Column.model_fields]
                     raise ValueError(f"sources.{name}.columns.{field}: {not_one_of('key', part, choices)}")
+        return self
+
+    @model_validator(mode="after")
+    def _blanks_leave_something_to_compare(self) -> Self:
+        for name in self.source_names:
+            blank = [field for field in self.fields if self.sources[name].lacks(field)]
+            if blank and self.link:
+                raise ValueError(
+                    f"sources.{name}.columns.{blank[0]}: a link needs each field on both sides. "
+                    "Name its column, or remove the field."
+                )
+            if len(blank) == len(self.fields):
+                raise ValueError(f"sources.{name}.columns: every field is blank. Name a column.")
+        for field in self.fields:
+            if all(self.sources[name].lacks(field) for name in self.source_names):
+                raise ValueError(f"fields.{field}: no source has it. Name its column, or remove the field.")
         return self

@@ -1,41 +1,63 @@
 {{ config(materialized='incremental') }}
 
 {%- set kinds = {
-    'ALL': 'ALLEE', 'AVE': 'AVENUE, AV', 'BLVD': 'BOULEVARD, BD, BLD', 'CHE': 'CHEMIN, CHEM', 'CRES': 'CRESCENT',
-    'CRS': 'COURS', 'CT': 'COURT', 'DR': 'DRIVE', 'FG': 'FAUBOURG, FBG', 'HWY': 'HIGHWAY', 'IMP': 'IMPASSE',
-    'LN': 'LANE', 'PKWY': 'PARKWAY', 'PL': 'PLACE', 'RD': 'ROAD', 'RTE': 'ROUTE', 'RUE': 'R', 'SQ': 'SQUARE',
-    'ST': 'STREET, STR, STRASSE, SAINT', 'TER': 'TERRACE',
+    'ALL': 'ALLEE', 'AVE': 'AVENUE, AV', 'BLVD': 'BOULEVARD, BD, BLD, BOUL', 'CHE': 'CHEMIN, CHEM', 'CIR': 'CIRCLE',
+    'CRES': 'CRESCENT', 'CRS': 'COURS', 'CT': 'COURT', 'DR': 'DRIVE, DOCTEUR, DOCTOR', 'FG': 'FAUBOURG, FBG',
+    'HWY': 'HIGHWAY', 'IMP': 'IMPASSE', 'LN': 'LANE', 'PKWY': 'PARKWAY', 'PL': 'PLACE, PLATZ', 'RD': 'ROAD',
+    'RTE': 'ROUTE', 'RUE': 'R', 'SQ': 'SQUARE', 'ST': 'STREET, STR, STRASSE, SAINT', 'TER': 'TERRACE', 'WAY': 'WY',
 } -%}
 {%- set forms = {
-    'N': 'NORTH', 'S': 'SOUTH', 'E': 'EAST', 'W': 'WEST', 'APT': 'APARTMENT, APPARTEMENT, APPT, FLAT, UNIT',
-    'BAT': 'BATIMENT', 'GAL': 'GENERAL', 'MAL': 'MARECHAL', 'MT': 'MOUNT', 'STE': 'SAINTE, SUITE',
+    'N': 'NORTH', 'S': 'SOUTH', 'E': 'EAST', 'W': 'WEST', 'NE': 'NORTHEAST', 'NW': 'NORTHWEST', 'SE': 'SOUTHEAST',
+    'SW': 'SOUTHWEST', '1ST': 'FIRST', '2ND': 'SECOND', '3RD': 'THIRD', '4TH': 'FOURTH', '5TH': 'FIFTH', '6TH': 'SIXTH',
+    '7TH': 'SEVENTH', '8TH': 'EIGHTH', '9TH': 'NINTH', '10TH': 'TENTH',
+    'APT': 'APARTMENT, APPARTEMENT, APPT, APP, FLAT, UNIT, WOHNUNG, WHG', 'BAT': 'BATIMENT, BUILDING, BLDG',
+    'ESC': 'ESCALIER', 'FL': 'FLOOR, ETAGE, ETG', 'GAL': 'GENERAL, GEN', 'MAL': 'MARECHAL', 'MT': 'MOUNT',
+    'PDT': 'PRESIDENT', 'STE': 'SAINTE, SUITE',
 } -%}
 {%- set small_words = ['D', 'DE', 'DES', 'DU', 'L', 'LA', 'LE', 'LES', 'OF', 'THE'] -%}
-{%- set inside = '(?:^| )(?:APT|BAT|STE) [0-9]+[A-Z]?(?= |$)' -%}
-{%- set door = '(?:^| )([0-9]+)(?:[A-Z]|BIS|TER| BIS| TER)?(?= |$)' -%}
+{%- set flat = '(?:(?:APT|BAT|ESC|FL|STE) )+(?:[A-Z]?[0-9]+[A-Z]?|[A-Z])' -%}
+{%- set inside = '(?:^| )(?:' ~ flat ~ '|[0-9]+[A-Z]{1,3} FL)(?= |$)' -%}
+{%- set repeat = '[A-Z]|BIS|TER| BIS| TER| [A-Z]$| [ABCT](?= (?:' ~ kinds | join('|') ~ ') )' -%}
+{%- set door = '(?:^NO? |^| )0*([0-9]+)(?:' ~ repeat ~ ')?(?= |$)' -%}
+{%- set opening = 'coalesce(' ~ first_group('street', '[0-9]+|[^ 0-9]{3}') ~ ', street)' -%}
+{#- German writes the kind of street on to its name. -#}
+{%- set spaced = replace_matches('text', '(?<=[A-Z]{3})(STR|STRASSE|PLATZ)(?= |$)', ' \\1') -%}
 
 with
 
 worded as (
-    {{ worded_values('address') }}
+    {{ worded_values('address', replace_matches('given_value', '(?<=.)#', ' APT ')) }}
 ),
 
 shortened as (
     select
         given_value,
-        {{ without_words(abbreviated('text', dict(kinds, **forms)), small_words) }} as text
+        {{ abbreviated(spaced, dict(kinds, **forms)) }} as text
     from worded
     {{ computed_once() }}
 ),
 
--- The number of a flat is not that of the door. The kind of street is often left out or mistaken.
+-- The number of a flat is not that of the door.
+outside as (
+    select
+        given_value,
+        {{ without_words('text', small_words) }} as text,
+        trim({{ replace_matches('text', inside, '') }}) as building
+    from shortened
+    {{ computed_once() }}
+),
+
+-- The kind of street is often left out or mistaken. It stays where it is the name: Court Street, Avenue D.
 split as (
     select
         given_value,
         text,
-        {{ first_group(replace_matches('text', inside, ''), door) }} as number,
-        {{ without_words(replace_first(replace_matches('text', inside, ''), door), kinds | list) }} as street
-    from shortened
+        {{ first_group('building', door) }} as number,
+        coalesce(
+            nullif({{ without_words(replace_first('building', door), kinds | list + small_words) }}, ''),
+            trim({{ replace_first('building', door) }})
+        ) as street
+    from outside
     {{ computed_once() }}
 )
 
@@ -46,5 +68,5 @@ select
     {{ value_columns() }},
     {{ replace_matches('street', '(?<=[0-9])(?:ST|ND|RD|TH)(?= |$)', '') }} as street,
     {{ hash_key(glued('text')) }} as address_key,
-    {{ hash_key("coalesce(number, '') || " ~ first_group('street', '[^ ]{3}|[0-9]+')) }} as door_key
+    {{ hash_key("coalesce(number, '') || " ~ opening) }} as door_key
 from split

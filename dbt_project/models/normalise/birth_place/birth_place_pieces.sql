@@ -46,7 +46,7 @@ town_numbers as (
         given_town,
         aside,
         case
-            when {{ stands_for_unknown('text') }} or text in ('NULL', 'NA') then null
+            when {{ stands_for_blank('text') }} then null
             when numbered_text is null and strpos(text, 'CEDEX') = 0 then text
             else coalesce(
                 {{ first_group('numbered_text', '^(' ~ city ~ ') ?[0-9]') }},

@@ -1,13 +1,28 @@
 {{ config(materialized='incremental') }}
 
+{%- set number = '-?[0-9]+[.][0-9]+' -%}
+{%- set first = '^[(]?(' ~ number ~ ')[,; ]+' ~ number -%}
+{%- set second = '^[(]?' ~ number ~ '[,; ]+(' ~ number ~ ')' -%}
+
 with
+
+-- One column may hold both, the latitude first.
+split as (
+    select
+        *,
+        coalesce({{ first_group('given_latitude', first) }}, given_latitude) as north,
+        coalesce({{ first_group('given_latitude', second) }}, given_longitude) as east
+    from ({{ distinct_values('coordinates', ['latitude', 'longitude']) }}) as given
+    where not {{ stands_for_blank(words('given_latitude')) }}
+    {{ computed_once() }}
+),
 
 parsed as (
     select
         *,
-        {{ degrees('given_latitude', 'S') }} as latitude,
-        {{ degrees('given_longitude', '[WO]') }} as longitude
-    from ({{ distinct_values('coordinates', ['latitude', 'longitude']) }}) as given
+        {{ degrees('north', '[Ss]') }} as latitude,
+        {{ degrees('east', '[WwOo]') }} as longitude
+    from split
     {{ computed_once() }}
 ),
 
@@ -19,7 +34,7 @@ located as (
         case when abs(latitude) <= 90 and abs(longitude) <= 180 then latitude end as latitude,
         case when abs(latitude) <= 90 and abs(longitude) <= 180 then longitude end as longitude
     from parsed
-    where latitude != 0 or longitude != 0
+    where coalesce(latitude != 0 or longitude != 0, true)
 )
 
 select

@@ -1,22 +1,23 @@
 {{ config(materialized='incremental') }}
 
 {%- set legal_forms = [
-    'AB', 'AG', 'BV', 'B V', 'CIE', 'CO', 'COMPANY', 'CORP', 'CORPORATION', 'EURL', 'GIE', 'GMBH', 'INC', 'INCORPORATED',
-    'KG', 'LIMITED', 'LLC', 'LLP', 'LTD', 'NV', 'N V', 'OY', 'PLC', 'PTY', 'SA', 'S A', 'SARL', 'SAS', 'SASU', 'SCI',
-    'SNC', 'SOCIETE', 'SPA', 'SRL',
+    'AB', 'AG', 'AKTIENGESELLSCHAFT', 'ANONYME', 'BV', 'B V', 'CIE', 'CO', 'COMPAGNIE', 'COMPANY', 'CORP', 'CORPORATION',
+    'EURL', 'EV', 'E V', 'GBR', 'GIE', 'GMBH', 'INC', 'INCORPORATED', 'KG', 'KGAA', 'LIMITED', 'LLC', 'L L C', 'LLP', 'LP',
+    'LTD', 'MBH', 'NV', 'N V', 'OHG', 'OY', 'PLC', 'PTY', 'SA', 'S A', 'SARL', 'S A R L', 'SAS', 'S A S', 'SASU', 'SCI',
+    'SELARL', 'SNC', 'SPA', 'SRL', 'STE', 'UG',
 ] -%}
-{%- set small_words = ['AND', 'DE', 'DES', 'DU', 'ET', 'LA', 'LE', 'LES', 'OF', 'THE'] -%}
+{%- set small_words = ['AND', 'DE', 'DES', 'DU', 'ET', 'LA', 'LE', 'LES', 'OF', 'THE', 'UND'] -%}
 {%- set forms = {
     'ASSN': 'ASSOCIATION, ASSOC, ASSO', 'BROS': 'BROTHERS', 'CTR': 'CENTER, CENTRE', 'DEPT': 'DEPARTMENT, DEPARTEMENT',
     'ETS': 'ETABLISSEMENTS, ETABLISSEMENT', 'GRP': 'GROUP, GROUPE', 'INST': 'INSTITUTE, INSTITUT',
     'INTL': 'INTERNATIONAL, INTERNATIONALE', 'MFG': 'MANUFACTURING', 'NATL': 'NATIONAL, NATIONALE',
-    'ST': 'SAINT', 'STE': 'SAINTE', 'SVCS': 'SERVICES', 'UNIV': 'UNIVERSITY, UNIVERSITE',
+    'ST': 'SAINT', 'STE': 'SAINTE, SOCIETE', 'SVCS': 'SERVICES', 'UNIV': 'UNIVERSITY, UNIVERSITE',
 } -%}
 
 with
 
 worded as (
-    {{ worded_values('organisation', replace_matches('given_value', "[''’]|(?<=\\m[[:alpha:]])[.]", '')) }}
+    {{ worded_values('organisation', replace_matches('given_value', "[''’™]|(?<=\\m[[:alpha:]])[.]", '')) }}
 ),
 
 -- A name that is nothing but a legal form is kept.

@@ -1,22 +1,22 @@
 {{ config(materialized='incremental') }}
 
-{#- A country's letters and a ZIP code's last four digits are optional, and a spreadsheet may add ".0". -#}
-{%- set optional = '^[A-Z]{1,2}-|(?<=[0-9]{5})-[0-9]{4}$|[.]0$' -%}
+{#- A country's or a state's letters, a ZIP code's last four digits and a town's name are optional. -#}
+{%- set after = '(?<=[0-9]{5})[0-9]{4}|(?<=[0-9]{4}) [0-9]{4}| [A-Z]{3}.*' -%}
+{%- set digits = '^(?:[A-Z]{1,2} (?=[0-9]{4}))?([0-9]{3,5})(?:' ~ after ~ ')?$' -%}
 
 with
 
-
 worded as (
-    {{ worded_values('postcode', replace_matches('given_value', optional, '')) }}
+    {{ worded_values('postcode', replace_matches('given_value', '[.,]0$', '')) }}
 ),
 
--- A spreadsheet drops a leading zero.
+-- A spreadsheet drops leading zeros.
 codes as (
     select
         given_value,
-        case when {{ matches('text', '^[0-9]{4}$') }} then '0' || text else {{ glued('text') }} end as code
+        coalesce(lpad({{ first_group('text', digits) }}, 5, '0'), {{ glued('text') }}) as code
     from worded
-    where trim(translate(text, '09', '  ')) != ''
+    where not {{ matches('text', '^(?:[0 ]+|9{5}[9 ]*)$') }}
 )
 
 {{ code_values('codes', 'left(code, greatest(length(code) - 2, 1))') }}

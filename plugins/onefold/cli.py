@@ -30,6 +30,17 @@ def demo(size: Annotated[int, typer.Option(min=100, help="Deaths, and clients.")
 
 
 @app.command()
+def init(
+    file: Annotated[Path, typer.Argument(help="A delimited file. Alone, it is searched for duplicates.")],
+    other: Annotated[Path | None, typer.Argument(help="A file to link it with, or INSEE's register.")] = None,
+) -> None:
+    """Print a configuration guessed from the files. Save it in the current folder."""
+    from onefold.commands.init import init
+
+    init([file, other] if other else [file])
+
+
+@app.command()
 def preview(config: ConfigPath, rows: Annotated[int, typer.Option(min=1, max=1000)] = 5) -> None:
     """Show some rows as read and as normalised. The results are left alone."""
     from onefold.commands.preview import preview

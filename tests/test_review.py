@@ -64,6 +64,8 @@ def test_differences_are_marked_whatever_the_spelling_of_the_rest():
     assert differences("14/03/1935", "19360314") == [["5"], ["6"]]
     assert differences("Hélène-Marie", "MARIE HELENE") == [[], []]
     assert differences("Marcel", "MARCELLE") == [[], ["LE"]]
+    assert differences("Tarcamont", "GALTANEAU") == [["Tarcamont"], ["GALTANEAU"]]
+    assert differences("a tv " * 80 + "in black", "in white " + "TV A " * 80) == [["black"], ["white"]]
 
 
 @given(st.text("abÉé -1王<>", max_size=12), st.text("abÉé -1王<>", max_size=12))

@@ -30,6 +30,7 @@ class Accuracy:
     missed: float
     precision: Estimate | None  # None with no match
     recall: Estimate | None  # None with no link
+    f1: float | None  # None with neither
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,18 @@ def accuracy(known: Known, is_match: Flags) -> Accuracy:
         missed,
         _share(found, matches, precision),
         _share(found, found + missed, recall),
+        _f1(found, matches, found + missed),
     )
+
+
+def counted(found: int, matches: int, links: int) -> Accuracy:
+    """With no interval, for pairs that stand or fall together."""
+    precision, recall = (Estimate(*[found / whole] * 3) if whole else None for whole in (matches, links))
+    return Accuracy(matches, matches - found, links - found, precision, recall, _f1(found, matches, links))
+
+
+def _f1(found: float, matches: int, links: float) -> float | None:
+    return 2 * found / (matches + links) if matches + links else None
 
 
 def _share(part: float, whole: float, limits: Floats) -> Estimate | None:

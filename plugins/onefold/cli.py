@@ -142,7 +142,7 @@ def train(config: ConfigPath) -> None:
 TruthPath = Annotated[
     Path | None,
     typer.Option(
-        metavar="FILE", help="A CSV file of all the true links. By default, the audit sample serves."
+        metavar="FILE", help="A CSV file of the true links or entities. By default, the audit sample serves."
     ),
 ]
 

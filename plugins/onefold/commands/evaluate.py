@@ -3,20 +3,28 @@
 import json
 import math
 import shlex
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
 from pathlib import Path
 from typing import Any
 
 from onefold.commands.terminal import out, print_table
 from onefold.config import Config, read_config
-from onefold.config.layout import sides_of
+from onefold.config.layout import Side, sides_of
 from onefold.errors import OnefoldError
 from onefold.evaluation.evidence import Basis, evidence_of
 from onefold.evaluation.measures import Measures, measures_of
 from onefold.evaluation.thresholds import LOWEST, Advice, Goal, advise
 from onefold.evaluation.worst import worst_errors
+from onefold.naming import name_of
 
-HEADERS = ("", "Matches", "Wrong", "Missed", "Precision", "Recall")
+TITLES = {
+    "wrong": "Worst wrong matches",
+    "missed": "Worst missed links",
+    "not_stored": "Some links not stored",
+    "merged": "Worst merges: one entity that should be several",
+    "split": "Worst splits: several entities that should be one",
+}
+LONGEST_RECORD = 160  # characters
 
 
 def evaluate(
@@ -31,7 +39,7 @@ def evaluate(
     config, goal = read_config(path), _goal(wrong_cost, missed_cost, precision)
     with evidence_of(config, truth) as (database, evidence):
         advice = advise(database, config, evidence, goal) if goal else None
-        measures, worst = measures_of(evidence), worst_errors(database, evidence)
+        measures, worst = measures_of(config, evidence), worst_errors(database, config, evidence)
     if as_json:
         print(
             json.dumps(asdict(measures) | {"worst": worst, "thresholds": advice and asdict(advice)}, indent=1)
@@ -57,15 +65,15 @@ def _goal(wrong: float | None, missed: float | None, precision: float | None) ->
     return Goal(wrong, missed, precision)
 
 
-def _print_accuracy(rows: list[tuple[str, ...]]) -> None:
+def _print_accuracy(measures: Measures, rows: list[tuple[str, ...]]) -> None:
     """A column for each, which fits a narrow terminal."""
-    headers, *lines = zip(HEADERS, *rows, strict=True)
+    headers, *lines = zip(("", *measures.headers), *rows, strict=True)
     print_table(headers, lines)
     out.print()
 
 
 def _print_measures(measures: Measures) -> None:
-    _print_accuracy(measures.rows)
+    _print_accuracy(measures, measures.rows)
     if measures.settled:
         out.print(f"Pairs settled by verdicts: {measures.settled:,}.")
     out.print(*measures.notes, "", sep="\n")
@@ -81,22 +89,30 @@ def _print_measures(measures: Measures) -> None:
 def _print_worst(config: Config, worst: dict[str, list[dict[str, Any]]]) -> None:
     sides = sides_of(config)
 
-    def cells(error: dict[str, Any]) -> list[str]:
-        records = []
-        for side in sides:
-            values = error.get(f"{side.side}_values", {})
-            given = ", ".join(filter(None, (values.get(one.label) for one in side.inputs)))
-            records.append(f"{error[f'{side.side}_id']}\n{given}".strip())
-        return [*records, (f"score {error['score']:g}\n" if "score" in error else "") + error["cause"]]
+    def record(side: Side, name: str, values: dict[str, str]) -> str:
+        given = ", ".join(filter(None, (values.get(one.label) for one in side.inputs)))
+        return f"{name}\n{given[:LONGEST_RECORD]}{'…' * (len(given) > LONGEST_RECORD)}".strip()
 
-    titles = {
-        "wrong": "Worst wrong matches",
-        "missed": "Worst missed links",
-        "not_stored": "Some links not stored",
-    }
+    def pair(error: dict[str, Any]) -> list[str]:
+        ends = []
+        for side in sides:
+            name = name_of(config, error.get(f"{side.side}_source", ""), error[f"{side.side}_id"])
+            ends.append(record(side, name, error.get(f"{side.side}_values", {})))
+        return [*ends, (f"score {error['score']:g}\n" if "score" in error else "") + error["cause"]]
+
+    def entity(error: dict[str, Any]) -> list[str]:
+        examples = "\n".join(record(sides[0], one["id"], one["values"]) for one in error["examples"])
+        counts = (f"{error[name]:,}" for name in ("records", "parts", "pairs"))
+        return [error.get("entity") or error["entity_id"], *counts, examples]
+
     for kind, errors in worst.items():
-        if errors:
-            print_table((*(side.name for side in sides_of(config)), "why"), map(cells, errors), titles[kind])
+        if errors and "examples" in errors[0]:
+            whole = "true entity" if "entity" in errors[0] else "entity"
+            headers = whole, "records", "parts", "pairs", "a record of each large part"
+            print_table(headers, map(entity, errors), TITLES[kind])
+            out.print()
+        elif errors:
+            print_table((*(side.name for side in sides), "why"), map(pair, errors), TITLES[kind])
             out.print()
 
 
@@ -114,10 +130,13 @@ def _print_advice(measures: Measures, goal: Goal, advice: Advice) -> None:
         by = ", by what the scores imply" if measures.basis == Basis.SCORES else ""
         out.print(f"For {' at '.join(aims)}{by}, write this in the configuration and run again:\n")
         out.print(f"thresholds:\n  match: {advice.match}\n  review: {advice.review}\n")
-    now, then = (measures.cells(found) for found in (measures.published, advice.expected))
-    _print_accuracy([("Now", *now), (f"At {advice.match}", *then)])
+    if measures.of_entities:
+        out.print("These figures are for the pairs' own decisions. Run again to measure the entities.")
+        measures = replace(measures, of_entities=False)
+    now, then = (measures.cells(found) for found in (advice.now, advice.expected))
+    _print_accuracy(measures, [("Now", *now), (f"At {advice.match}", *then)])
     if goal.wrong_cost:
-        before, after = (goal.cost(found) for found in (measures.published, advice.expected))
+        before, after = (goal.cost(found) for found in (advice.now, advice.expected))
         out.print(f"The cost goes from {before:,.2f} to {after:,.2f}.")
     out.print(
         "Pairs that a rule holds stay in review at any threshold, and a link in review counts as missed."
@@ -125,4 +144,4 @@ def _print_advice(measures: Measures, goal: Goal, advice: Advice) -> None:
     if advice.lowest_tried > LOWEST:
         out.print(f"Without the work tables, no threshold below {advice.lowest_tried} was tried.")
     elif advice.match == LOWEST:
-        out.print("The threshold cannot be lower: above one half, a record has one match at most.")
+        out.print("The threshold cannot be lower: a match must be likelier than not.")

@@ -11,6 +11,7 @@ from onefold.machine import bundled
 from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.database import Database
 from onefold_ml.signatures import Signature
+from onefold_ml.types import TYPES
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def rules_of(database: Database, config: Config) -> list[Rule]:
     })  # fmt: skip
     return [
         Rule(
-            _named(config, rule),
+            _named(config, rule) or "every pair, since there are so few",
             rule.left != rule.right,
             f"({macros.shares_signature(asdict(rule))} and {macros.is_hopeful(asdict(rule))})",
             macros.is_common(asdict(rule), number),
@@ -42,14 +43,20 @@ def rules_of(database: Database, config: Config) -> list[Rule]:
     ]
 
 
+def proposes_by_words(database: Database, config: Config) -> bool:
+    return bool(plan_in_use(database, config).neighbours)
+
+
 def _named(config: Config, rule: Signature) -> str:
     words = {}
     for field in fields_of(config):
-        name = field.name
+        name = field.name + f" ({field.type.name.replace('_', ' ')})" * (
+            len(TYPES[config.fields[field.name].type]) > 1
+        )
         parts = field.type.blocking.parts if field.type.blocking else ()
         for key in field.type.keys:
             words[f"{field.slot}__{key}"] = f"{name} ({key.replace('_', ' and ')})" if key in parts else name
-    return " + ".join(
+    return " + ".join(dict.fromkeys(
         words[left] if left == right else f"{words[right]} typed as {words[left]}"
         for left, right in zip(rule.left, rule.right, strict=True)
-    )
+    ))  # fmt: skip

@@ -13,6 +13,7 @@ from onefold.config import Config
 from onefold.config.digest import reading_of
 from onefold.config.layout import sides_of
 from onefold.errors import OnefoldError
+from onefold.evaluation.entities import Entities, read_entities
 from onefold.evaluation.truth import NOT_LOADED, read_truth, stored_links, with_causes
 from onefold.evaluation.unseen import unseen_links
 from onefold.lookup.settled import PATIENCE, settled
@@ -28,7 +29,7 @@ NOT_AUDITED = 2 * len(BANDS)  # the stratum of the pairs that a training answer 
 
 PAIRS = f"""
     select
-        left_id, right_id, score, decision, decided_by, model_decision, model_reason, {IS_OPEN} as is_open,
+        {PAIR}, score, decision, decided_by, model_decision, model_reason, {IS_OPEN} as is_open,
         {BAND} as band, case when turn is null then {NOT_AUDITED} else {STRATUM} end as stratum,
         coalesce(turn, 0) as turn, coalesce(pairs, 0) as pairs,
         turn is not null and verdict is not null as is_audited,
@@ -39,7 +40,7 @@ PAIRS = f"""
     from {{results}}.scores
     left join (select label_id, verdict from {{results}}.labels) as labels using (label_id)
     left join (select {PAIR}, turn, pairs from ({AUDITED}) as audited) as audited using ({PAIR})
-    order by left_id, right_id
+    order by {PAIR}
 """
 
 
@@ -56,6 +57,7 @@ class Evidence:
     has_work: bool  # the work tables are those behind the published results
     unseen: dict[str, float]  # by cause, the links that are not among the pairs
     unstored: pl.DataFrame | None = None  # those links, if a truth names them
+    entities: Entities | None = None  # with a truth of duplicates; `unseen` is then what the entities miss
 
     @property
     def basis(self) -> Basis:
@@ -68,6 +70,7 @@ class Evidence:
         return (self.pairs[decision] == "match").to_numpy()
 
     def accuracy(self, decision: str) -> Accuracy:
+        """Of the pairs' own decisions."""
         return accuracy(self.known, self.matches(decision))
 
 
@@ -92,7 +95,7 @@ def evidence_of(config: Config, truth: Path | None) -> Iterator[tuple[Database, 
 def _gathered(database: Database, config: Config, truth: Path | None, has_work: bool) -> Evidence:
     audit = _from_answers(database.frame(PAIRS), has_work)
     if truth:
-        return _from_truth(database, config, truth, audit)
+        return (_from_entities if config.dedupe else _from_truth)(database, config, truth, audit)
     unseen = unseen_links(database, config, audit.known.chance().sum()) if audit.has_work else {}
     return replace(audit, known=replace(audit.known, unseen=sum(unseen.values())), unseen=unseen)
 
@@ -104,6 +107,16 @@ def _from_answers(pairs: pl.DataFrame, has_work: bool) -> Evidence:
     return Evidence(
         pairs, Known(score, answer, stratum, still_random(stratum, turn, is_audited)), has_work, {}
     )
+
+
+def _from_entities(database: Database, config: Config, file: Path, stored: Evidence) -> Evidence:
+    entities = read_entities(database, config, file)
+    pairs = entities.among(stored.pairs)
+    answer = pairs["is_link"].cast(pl.Float64).to_numpy()
+    known = _from_answers(pairs, stored.has_work).known
+    known = replace(known, answer=answer, unseen=entities.links - answer.sum(), is_truth=True)
+    unseen = entities.unstored(database, pairs, has_work=stored.has_work)
+    return Evidence(pairs, known, stored.has_work, unseen, entities=entities)
 
 
 def _from_truth(database: Database, config: Config, file: Path, stored: Evidence) -> Evidence:

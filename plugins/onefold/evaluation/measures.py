@@ -4,15 +4,17 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from onefold.config import Config
 from onefold.evaluation.evidence import NOT_AUDITED, Basis, Evidence
-from onefold.evaluation.truth import TOO_LOW
+from onefold.evaluation.truth import NOT_PROPOSED, TOO_LOW
 from onefold_ml.audit import FIRST_IN_EACH
 from onefold_ml.bands import BANDS
 from onefold_ml.evaluation import Accuracy, Estimate
 
-# Why a stored pair is not a match.
+# Why a stored link is missed.
 CAUSE = (
-    pl.when(decision="review").then(pl.lit("in review"))
+    pl.when(decision="match").then(pl.lit("matched, but in two entities"))
+    .when(decision="review").then(pl.lit("in review"))
     .when("is_open").then(pl.lit(TOO_LOW))
     .otherwise(pl.lit("ruled out by a verdict"))
 )  # fmt: skip
@@ -34,6 +36,7 @@ class Stratum:
 @dataclass(frozen=True)
 class Measures:
     basis: Basis
+    of_entities: bool  # all the pairs within entities are measured, and not the pairs' own decisions
     published: Accuracy
     model_alone: Accuracy
     settled: int  # the pairs that verdicts decide
@@ -43,15 +46,30 @@ class Measures:
     notes: list[str]
 
     @property
+    def headers(self) -> tuple[str, ...]:
+        return (
+            "Pairs joined" if self.of_entities else "Matches",
+            "Wrong",
+            "Missed",
+            "Precision",
+            "Recall",
+            "F1",
+        )
+
+    @property
     def rows(self) -> list[tuple[str, ...]]:
         """For a table: the published decisions, and the model's own where verdicts have set them apart."""
         shown = {"Published": self.published} | ({"Model alone": self.model_alone} if self.settled else {})
         return [(name, *self.cells(found)) for name, found in shown.items()]
 
+    @property
+    def has_intervals(self) -> bool:
+        return self.basis != Basis.SCORES and not self.of_entities
+
     def cells(self, found: Accuracy) -> tuple[str, ...]:
-        """Matches, wrong, missed, precision and recall."""
         counts = f"{found.matches:,}", self.count(found.wrong), self.count(found.missed)
-        return *counts, self.share(found.precision), self.share(found.recall)
+        f1 = "none" if found.f1 is None else percent(found.f1)
+        return *counts, self.share(found.precision), self.share(found.recall), f1
 
     def count(self, value: float) -> str:
         return f"{'' if self.basis == Basis.TRUTH else '~'}{value:,.0f}"
@@ -60,7 +78,7 @@ class Measures:
         if not estimate:
             return "none"
         limits = f" ({percent(estimate.low)} to {percent(estimate.high)})"
-        return percent(estimate.value) + ("" if self.basis == Basis.SCORES else limits)
+        return percent(estimate.value) + (limits if self.has_intervals else "")
 
 
 def percent(share: float) -> str:
@@ -69,24 +87,26 @@ def percent(share: float) -> str:
     return f"{share:.{digits}%}"
 
 
-def measures_of(evidence: Evidence) -> Measures:
-    pairs, is_truth = evidence.pairs, evidence.known.is_truth
-    stored = pairs.with_columns(chance=evidence.known.chance()).filter(pl.col("decision") != "match")
+def measures_of(config: Config, evidence: Evidence) -> Measures:
+    pairs, is_truth, entities = evidence.pairs, evidence.known.is_truth, evidence.entities
+    is_found = pl.col("is_together") if entities else pl.col("decision") == "match"
+    stored = pairs.with_columns(chance=evidence.known.chance()).filter(~is_found)
     missed = dict(stored.group_by(CAUSE).agg(pl.sum("chance")).rows())
     for cause, links in evidence.unseen.items():
         missed[cause] = missed.get(cause, 0) + links
     audit = _strata(evidence) if evidence.basis == Basis.AUDIT else []
     return Measures(
         evidence.basis,
-        evidence.accuracy("decision"),
-        evidence.accuracy("model_decision"),
+        bool(entities),
+        entities.accuracy("entity_id") if entities else evidence.accuracy("decision"),
+        entities.accuracy("cluster") if entities else evidence.accuracy("model_decision"),
         settled=int((~pairs["is_open"]).sum()),
         missed={
             cause: links for cause, links in sorted(missed.items(), key=lambda m: (-m[1], m[0])) if links
         },
-        unseen_estimated=evidence.known.unseen if evidence.has_work and not is_truth else None,
+        unseen_estimated=evidence.known.unseen if evidence.unseen and not is_truth else None,
         audit=audit,
-        notes=_notes(evidence, audit),
+        notes=_notes(config, evidence, audit),
     )
 
 
@@ -103,9 +123,14 @@ def _strata(evidence: Evidence) -> list[Stratum]:
     ]
 
 
-def _notes(evidence: Evidence, audit: list[Stratum]) -> list[str]:
+def _notes(config: Config, evidence: Evidence, audit: list[Stratum]) -> list[str]:
     known, notes = evidence.known, []
-    if known.is_truth:
+    if evidence.entities:
+        notes.append(
+            "Counted against the truth file, over all the pairs of records within an entity. "
+            f"Records that it does not name, and that are left out: {evidence.entities.unjudged:,}."
+        )
+    elif known.is_truth:
         notes.append(
             "Counted against the truth file. The 95% intervals are for other files of the same kind."
         )
@@ -116,6 +141,11 @@ def _notes(evidence: Evidence, audit: list[Stratum]) -> list[str]:
     else:
         notes.append(
             "Not measured: these figures are what the scores imply, if the model is right about itself."
+        )
+    if config.dedupe and not known.is_truth:
+        notes.append(
+            "These figures are for the pairs' own decisions, and not for the entities, which join some "
+            "records through a third and keep some matched pairs apart. Only a truth file measures the entities."
         )
     if few := [one.name for one in audit if one.has_too_few]:
         notes.append(
@@ -136,6 +166,10 @@ def _notes(evidence: Evidence, audit: list[Stratum]) -> list[str]:
             else "recall leaves out what blocking lost"
         )
         notes.append(f"The work tables are gone or out of date, so {lost}. `onefold run` rebuilds them.")
+    elif not known.is_truth and NOT_PROPOSED not in evidence.unseen:
+        notes.append(
+            "Recall leaves out the links that blocking never proposed, which cannot be estimated here."
+        )
     elif not known.is_truth:
         notes.append(
             f"The misses include an estimated {known.unseen:,.0f} links that were never proposed or stored. "

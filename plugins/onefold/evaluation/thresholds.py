@@ -12,6 +12,7 @@ from onefold.scoring import LOWEST_SCORE_KEPT, doubts
 from onefold.warehouse import models
 from onefold.warehouse.database import Database
 from onefold.warehouse.pairs import PairReader
+from onefold.warehouse.scores import PAIR, Pair
 from onefold_ml.arrays import Flags
 from onefold_ml.audit import drawing_order
 from onefold_ml.bands import BANDS
@@ -40,6 +41,7 @@ class Goal:
 class Advice:
     match: float
     review: float
+    now: Accuracy  # of the pairs' own decisions, as is the next
     expected: Accuracy
     meets_goal: bool
     more_answers: int | None  # from the audit, after which this threshold should meet it
@@ -70,7 +72,15 @@ def advise(database: Database, config: Config, evidence: Evidence, goal: Goal) -
     # A pair that is worth matching at these costs, and may not be, should at least be reviewed.
     worth = round(goal.wrong_cost / (goal.wrong_cost + goal.missed_cost), 3) if goal.wrong_cost else 1
     chosen = Thresholds(match=match, review=max(LOWEST_SCORE_KEPT, min(now.review, match, worth)))
-    return Advice(chosen.match, chosen.review, found[match], bool(good), more.get(match), lowest)
+    return Advice(
+        chosen.match,
+        chosen.review,
+        evidence.accuracy("decision"),
+        found[match],
+        bool(good),
+        more.get(match),
+        lowest,
+    )
 
 
 def _more_answers(
@@ -98,9 +108,9 @@ def _free_to_match(database: Database, config: Config, evidence: Evidence) -> Fl
     version = models.versions(database)[database.value("select max(model_version) from {results}.scores")]
     reader = PairReader(database, config, version.sampled)
     below = database.frame(
-        """select candidate_pairs.*, left_id, right_id from {work}.candidate_pairs
-        join {results}.scores using (left_record, right_record)
-        where score >= {lowest} and model_decision <> 'match'""",
+        f"""select candidate_pairs.*, {PAIR} from {{work}}.candidate_pairs
+        join {{results}}.scores using (left_record, right_record)
+        where score >= {{lowest}} and model_decision <> 'match'""",
         lowest=LOWEST,
     )
     if below.is_empty():
@@ -111,5 +121,5 @@ def _free_to_match(database: Database, config: Config, evidence: Evidence) -> Fl
         match=1,
         review=1,
     )
-    asked = below.select("left_id", "right_id", is_free=ruled["decision"] == "match")
-    return pairs.update(asked, on=["left_id", "right_id"])["is_free"].to_numpy()
+    asked = below.select(*Pair._fields, is_free=ruled["decision"] == "match")
+    return pairs.update(asked, on=Pair._fields)["is_free"].to_numpy()

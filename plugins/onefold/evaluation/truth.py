@@ -8,8 +8,8 @@ from psycopg2 import sql
 
 from onefold.config.layout import Side
 from onefold.errors import OnefoldError
-from onefold.readers import delimited, insee
-from onefold.readers.text import open_text
+from onefold.readers import insee
+from onefold.readers.sheets import has_columns, read_whole
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import stored_files, table_of
 from onefold.warehouse.identity import SUFFIXED, column_of, death_id, hash_of_id, identity
@@ -40,34 +40,27 @@ CANDIDATES = """left join {work}.candidate_pairs
     on (left_record, right_record) = (lefts.record_key, rights.record_key)"""
 
 
-def read_truth(database: Database, right: Side, file: Path) -> pl.DataFrame:
-    """`link`, `left_id` and `right_id`. A link to a death with no act has a row for each that it may be."""
+def read_columns(file: Path, columns: Sequence[str], wanted: str) -> pl.DataFrame:
     try:
-        with open_text(file) as text:
-            columns = IDS if not right.is_register or _has_ids(file) else ["left_id", *insee.DEATH]
-            batches = list(delimited.read(text, columns))
-        for line, reason, _ in pl.concat(batch.rejects for batch in batches).head(1).rows():
-            raise OnefoldError(f"line {line}: {reason}.")
+        return read_whole(file, columns)
     except OnefoldError as error:
-        wanted = "left_id and right_id" + (
-            f", or left_id, {', '.join(insee.DEATH)}" if right.is_register else ""
-        )
         cause = str(error).split(" Check `columns:`")[0]
         raise OnefoldError(f"{file.name}: {cause} A truth file has the columns {wanted}.") from None
+
+
+def read_truth(database: Database, right: Side, file: Path) -> pl.DataFrame:
+    """`link`, `left_id` and `right_id`. A link to a death with no act has a row for each that it may be."""
+    columns = IDS if not right.is_register or has_columns(file, IDS) else ["left_id", *insee.DEATH]
+    wanted = "left_id and right_id" + f", or left_id, {', '.join(insee.DEATH)}" * right.is_register
     # A row with nothing on the right says that its record has no link.
-    rows = pl.concat(batch.rows for batch in batches).filter(pl.any_horizontal(pl.exclude("left_id") != ""))
-    rows = rows.with_columns(delimited.unescaped(pl.all()))
+    rows = (
+        read_columns(file, columns, wanted)
+        .drop("line")
+        .filter(pl.any_horizontal(pl.exclude("left_id") != ""))
+    )
     if columns != IDS:
         return _with_death_ids(database, right, rows)
     return rows.unique().sort(IDS).with_row_index("link")
-
-
-def _has_ids(file: Path) -> bool:
-    with open_text(file) as text:
-        try:
-            return bool(delimited.find_header(text, IDS))
-        except OnefoldError:
-            return False
 
 
 def _with_death_ids(database: Database, register: Side, rows: pl.DataFrame) -> pl.DataFrame:

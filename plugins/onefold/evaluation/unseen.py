@@ -11,8 +11,8 @@ import polars as pl
 from psycopg2 import sql
 
 from onefold.config import Config
-from onefold.config.layout import fields_of
-from onefold.evaluation.blocking import rules_of
+from onefold.config.layout import fields_of, sides_of
+from onefold.evaluation.blocking import proposes_by_words, rules_of
 from onefold.evaluation.truth import NOT_PROPOSED, TOO_LOW
 from onefold.scoring import LOWEST_SCORE_KEPT
 from onefold.warehouse import models
@@ -29,34 +29,32 @@ LIKELY = f"""
     )
     select score, {{columns}} from likely
     join {{work}}.left_keys as l on l.record_key = left_record
-    join {{work}}.right_keys as r on r.record_key = right_record
+    join {{work}}.{{rights}} as r on r.record_key = right_record
     order by likely.draw
 """
 
 
 def unseen_links(database: Database, config: Config, stored_links: float) -> dict[str, float]:
-    """By cause. It needs the work tables."""
-    columns = {
-        field.slot: {
-            f"{field.slot}__bits": database.compose("(weights ->> {name})::float8", name=field.name),
-            **{
-                f"{side}_{field.slot}__{key}": sql.Identifier(side, f"{field.slot}__{key}")
-                for side in "lr"
-                for key in field.type.keys
-                if field.type.blocking
-            },
-        }
-        for field in fields_of(config)
+    """By cause. It needs the work tables, and gives nothing where words propose pairs that no key would."""
+    if proposes_by_words(database, config):
+        return {}
+    columns: dict[str, dict[str, sql.Composable]] = {
+        name: {f"bits_{at}": database.compose("(weights ->> {name})::float8", name=name)}
+        for at, name in enumerate(config.fields)
     }
+    for field in fields_of(config):
+        keys = [f"{field.slot}__{key}" for key in field.type.keys]
+        columns[field.name] |= {f"{side}_{key}": sql.Identifier(side, key) for side in "lr" for key in keys}
     named = [
         sql.SQL("{} as {}").format(value, sql.Identifier(name))
         for group in columns.values()
         for name, value in group.items()
     ]
-    real = database.frame(LIKELY, columns=sql.SQL(", ").join(named))
+    rights = sql.Identifier(f"{sides_of(config)[1].stock}_keys")
+    real = database.frame(LIKELY, columns=sql.SQL(", ").join(named), rights=rights)
     # A value in the wrong column is an error in two fields at once, which a rule of its own finds.
     alike = " or ".join(rule.agrees for rule in rules_of(database, config) if not rule.is_swap)
-    is_proposed = pl.sql_expr(re.sub(r"\b([lr])\.", r"\1_", alike)).fill_null(False)
+    is_proposed = pl.sql_expr(re.sub(r"\b([lr])\.", r"\1_", alike or "false")).fill_null(False)
     real = real.filter(is_proposed, pl.col("score") > 0)
     if real.is_empty():
         return {}
@@ -69,6 +67,6 @@ def unseen_links(database: Database, config: Config, stored_links: float) -> dic
 
     version = database.value("select max(model_version) from {results}.scores")
     odds = models.versions(database)[version].model.prior_odds[SAME]
-    is_kept = pl.sum_horizontal(f"{slot}__bits" for slot in columns) >= np.log2(LOWEST_SCORE_KEPT / odds)
+    is_kept = pl.sum_horizontal("^bits_[0-9]+$") >= np.log2(LOWEST_SCORE_KEPT / odds)
     lost = imagined.select((~is_proposed).alias(NOT_PROPOSED), (is_proposed & ~is_kept).alias(TOO_LOW)).mean()
     return {column.name: stored_links * column.item() for column in lost}

@@ -4,16 +4,21 @@ from typing import Any
 
 import polars as pl
 
+from onefold.config import Config
+from onefold.evaluation.entities import SHOWN
 from onefold.evaluation.evidence import Evidence
 from onefold.evaluation.measures import CAUSE
-from onefold.evaluation.truth import IDS
 from onefold.warehouse.database import Database
+from onefold.warehouse.scores import PAIR, Pair
 
-SHOWN = 5
 
-
-def worst_errors(database: Database, evidence: Evidence) -> dict[str, list[dict[str, Any]]]:
+def worst_errors(database: Database, config: Config, evidence: Evidence) -> dict[str, list[dict[str, Any]]]:
     """Known errors, the model's included where a verdict has since put them right."""
+    if entities := evidence.entities:
+        return {
+            "merged": entities.worst(database, config, "entity_id", "entity"),
+            "split": entities.worst(database, config, "entity", "entity_id"),
+        }
     pairs = evidence.pairs.with_columns(answer=evidence.known.answer)
     is_match, by_model = (pl.col(name) == "match" for name in ("decision", "model_decision"))
     put_right = pl.lit("put right by a verdict")
@@ -32,8 +37,8 @@ def worst_errors(database: Database, evidence: Evidence) -> dict[str, list[dict[
 
 
 def _with_values(database: Database, errors: pl.DataFrame) -> list[dict[str, Any]]:
-    values = "select left_values, right_values from {results}.scores where (left_id, right_id) = {pair}"
+    values = f"select left_values, right_values from {{results}}.scores where ({PAIR}) = {{pair}}"
     return [
-        error | database.execute(values, pair=(error["left_id"], error["right_id"]))[0]._asdict()
-        for error in errors.select(*IDS, "score", "cause").head(SHOWN).to_dicts()
+        error | database.execute(values, pair=tuple(map(error.get, Pair._fields)))[0]._asdict()
+        for error in errors.select(*Pair._fields, "score", "cause").head(SHOWN).to_dicts()
     ]

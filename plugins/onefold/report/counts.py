@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-import polars as pl
 from psycopg2 import sql
 
 from onefold.config import Config
-from onefold.config.layout import sides_of
+from onefold.config.layout import sides_of, stocks_of
 from onefold.config.schema import SIDES
-from onefold.evaluation.blocking import rules_of
+from onefold.evaluation.blocking import proposes_by_words, rules_of
 from onefold.pipeline import STAGES
 from onefold.warehouse.audit import DRAW
 from onefold.warehouse.database import Database
@@ -27,10 +26,10 @@ COUNTED = {
 }
 
 PATTERNS = """
-    select array[{flags}] as found_by, coalesce(decision = 'match', false) as is_match, count(*) as pairs
+    select array[{flags}]::boolean[] as found_by, coalesce(decision = 'match', false) as is_match, count(*) as pairs
     from {work}.candidate_pairs
     join {work}.left_keys as l on l.record_key = left_record
-    join {work}.right_keys as r on r.record_key = right_record
+    join {work}.{rights} as r on r.record_key = right_record
     left join {results}.scores using (left_record, right_record)
     group by 1, 2
 """
@@ -40,6 +39,12 @@ WEIGHTS = f"""
     from (select weights, agreement from {{results}}.scores order by {DRAW} limit 100000) as drawn,
         jsonb_each(weights)
     where agreement ->> key <> 'missing' group by 1, 2 order by 3 desc, 2
+"""
+SIZES = """
+    select concat(min(size), ' to ' || nullif(max(size), min(size))) as size,
+        count(*) as entities, sum(size) as records
+    from (select count(*) as size from {results}.entities group by entity_id) as sizes
+    group by width_bucket(size, array[2, 3, 4, 6, 11, 101]) order by min(sizes.size)
 """
 MONTHS = """
     with changes as (
@@ -69,14 +74,14 @@ class RuleCost:
 
 def stages(config: Config, run: Any) -> list[tuple[str, list[tuple[int, str]], float]]:
     """Each stage's name, counts and seconds."""
-    sources = {f"{side.side} records": f"records of {side.name}" for side in sides_of(config)}
+    sources = {f"{side.side} records": f"records of {side.name}" for side in stocks_of(config)}
     return [
         (
             stage.replace("_", " "),
             [
                 (run.counts[name], sources.get(name, words))
                 for name, words in COUNTED.get(stage, {}).items()
-                if name in run.counts
+                if name in run.counts and not (config.dedupe and name == "right records")
             ],
             run.seconds.get(stage, 0),
         )
@@ -92,22 +97,25 @@ def profiles(config: Config, run: Any) -> dict[str, list[tuple[float, int]]]:
         return (given - unreadable) / max(run.counts[f"{side} records"], 1), unreadable
 
     known = [field for field in config.fields if f"left {field} given" in run.counts]
-    return {field: [profile(side, field) for side in SIDES] for field in known}
+    return {field: [profile(side.side, field) for side in stocks_of(config)] for field in known}
 
 
 def rule_costs(database: Database, config: Config) -> list[RuleCost]:
     """It needs the work tables."""
     rules = rules_of(database, config)
     flags = ", ".join(f"coalesce({rule.agrees} and not {rule.is_dropped}, false)" for rule in rules)
-    patterns = database.execute(PATTERNS, flags=sql.SQL(flags))
-    costs = []
-    for at, rule in enumerate(rules):
-        found = [row for row in patterns if row.found_by[at]]
+    rights = sql.Identifier(f"{sides_of(config)[1].stock}_keys")
+    patterns = database.execute(PATTERNS, flags=sql.SQL(flags), rights=rights)
+
+    def cost(name: str, found: list[Any]) -> RuleCost:
         matches = [row for row in found if row.is_match]
-        alone = [row for row in matches if sum(row.found_by) == 1]
-        costs.append(
-            RuleCost(rule.name, *(sum(row.pairs for row in rows) for rows in (found, matches, alone)))
-        )
+        alone = [row for row in matches if sum(row.found_by) <= 1]
+        return RuleCost(name, *(sum(row.pairs for row in rows) for rows in (found, matches, alone)))
+
+    costs = [cost(rule.name, [row for row in patterns if row.found_by[at]]) for at, rule in enumerate(rules)]
+    if others := [row for row in patterns if not any(row.found_by)]:
+        by = "their words, or a verdict" if proposes_by_words(database, config) else "a verdict"
+        costs.append(cost(f"proposed by no key rule, but by {by}", others))
     return sorted(costs, key=lambda cost: -cost.pairs)
 
 
@@ -119,9 +127,16 @@ def weights(database: Database, config: Config) -> dict[str, dict[str, float]]:
     return {field: levels for field, levels in found.items() if levels}
 
 
-def held_for_review(pairs: pl.DataFrame) -> list[tuple[str, int]]:
-    reasons = pairs.filter(decision="review")["decided_by"].replace("model", "a doubtful score")
-    return reasons.value_counts().sort("count", "decided_by", descending=True).rows()
+def held_for_review(database: Database) -> list[tuple[str, int]]:
+    return database.execute(
+        """select case decided_by when 'model' then 'a doubtful score' else decided_by end, count(*)
+        from {results}.scores where decision = 'review' group by 1 order by 2 desc, 1"""
+    )
+
+
+def entities(database: Database) -> list[Any]:
+    """By `size`: how many `entities` there are, and their `records`."""
+    return database.execute(SIZES)
 
 
 def months(database: Database) -> list[Any]:

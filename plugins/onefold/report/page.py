@@ -6,6 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from onefold.config import Config
+from onefold.config.layout import stocks_of
 from onefold.evaluation.evidence import Evidence
 from onefold.evaluation.measures import measures_of, percent
 from onefold.report import charts, counts
@@ -36,11 +37,13 @@ def page(database: Database, config: Config, evidence: Evidence) -> str:
         config=config,
         run=run,
         today=date.today(),
-        measures=measures_of(evidence),
-        reviews=counts.held_for_review(evidence.pairs),
+        measures=measures_of(config, evidence),
+        reviews=counts.held_for_review(database),
+        stocks=stocks_of(config),
+        entities=counts.entities(database) if config.dedupe else None,
         stages=counts.stages(config, run),
         profiles=counts.profiles(config, run),
-        rules=counts.rule_costs(database, config) if evidence.has_work else [],
+        rules=counts.rule_costs(database, config) if evidence.has_work else None,
         months=months,
         charts={name: figure and charts.inline(figure) for name, figure in figures.items()},
     )

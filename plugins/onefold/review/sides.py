@@ -1,6 +1,8 @@
 """Two records side by side, with the characters that they do not share marked."""
 
+import re
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -9,7 +11,9 @@ from itertools import groupby
 from onefold.config import Config
 from onefold.config.layout import Side, sides_of
 
-LONGEST_MARKED = 300  # characters; marking takes more than linear time
+LONGEST_MARKED = 300  # characters; past them only whole words are compared, in linear time
+CHANCE = (3, 20, 60)  # among more unshared letters than these, a common run of 1, 2 or 3 is chance
+FILLERS = "<>"
 
 Piece = tuple[str, bool]  # some text, and whether the other record lacks it
 Values = Mapping[str, str | None]
@@ -49,15 +53,31 @@ def marked(one: str, other: str) -> tuple[list[Piece], list[Piece]]:
     one, other = (unicodedata.normalize("NFC", text) for text in (one, other))
     # A character that is shared, or does not count, becomes a filler that the other side has none of.
     rest = [
-        [_bare(mark) or filler for mark in text[:LONGEST_MARKED]]
-        for text, filler in ((one, "<"), (other, ">"))
+        [_bare(mark) or filler for mark in text] for text, filler in zip((one, other), FILLERS, strict=True)
     ]
+    words = [list(re.finditer("[^<>]+", "".join(marks))) for marks in rest]
+    for marks, own, others, filler in zip(rest, words, reversed(words), FILLERS, strict=True):
+        unused = Counter(word[0] for word in others)
+        for word in own:
+            if unused[word[0]]:
+                unused[word[0]] -= 1
+                marks[word.start() : word.end()] = filler * len(word[0])
+    _share_runs(rest)
+    for marks, own in zip(rest, words, strict=True):
+        for word in own:  # one that mostly differs is another word
+            if 2 * sum(mark not in FILLERS for mark in marks[word.start() : word.end()]) > len(word[0]):
+                marks[word.start() : word.end()] = word[0]
+    return _pieces(one, rest[0]), _pieces(other, rest[1])
+
+
+def _share_runs(rest: list[list[str]]) -> None:
     while True:
-        *starts, size = SequenceMatcher(None, rest[0], rest[1], autojunk=False).find_longest_match()
-        left_over = max(sum(map(str.isalnum, marks)) for marks in rest)
-        if size == 0 or (size == 1 and left_over > 3):  # among many, one letter in common is chance
-            return _pieces(one, rest[0]), _pieces(other, rest[1])
-        for marks, start, filler in zip(rest, starts, "<>", strict=True):
+        one, other = (marks[:LONGEST_MARKED] for marks in rest)
+        *starts, size = SequenceMatcher(None, one, other, autojunk=False).find_longest_match()
+        left_over = max(sum(map(str.isalnum, marks)) for marks in (one, other))
+        if size <= sum(left_over > letters for letters in CHANCE):
+            return
+        for marks, start, filler in zip(rest, starts, FILLERS, strict=True):
             marks[start : start + size] = filler * size
 
 
@@ -66,7 +86,7 @@ def _bare(mark: str) -> str:
 
 
 def _pieces(text: str, rest: list[str]) -> list[Piece]:
-    runs = groupby(enumerate(text), lambda at: at[0] < len(rest) and rest[at[0]].isalnum())
+    runs = groupby(enumerate(text), lambda at: rest[at[0]] not in FILLERS)
     return [("".join(mark for _, mark in run), differs) for differs, run in runs]
 
 

@@ -24,11 +24,24 @@ class LazyApp:
         await self.app(*request)
 
 
+class FinalSlash:
+    """A mount answers only below its path, and Airflow would show its own page for the path itself."""
+
+    def __init__(self, app: Any) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Any, *channels: Any) -> None:
+        if scope.get("path") in (PREFIX, ROOT):
+            scope = scope | {"path": scope["path"] + "/"}
+        await self.app(scope, *channels)
+
+
 class OnefoldPlugin(AirflowPlugin):
     name = "onefold"
 
     def __init__(self) -> None:
         self.fastapi_apps = [{"name": "onefold", "url_prefix": PREFIX, "app": LazyApp()}]
+        self.fastapi_root_middlewares = [{"name": "onefold", "middleware": FinalSlash}]
         self.external_views = [
             {
                 "name": "onefold",

@@ -31,7 +31,7 @@ def waterfall(prior_odds: float, weights: Mapping[str, float], score: float) -> 
         (name, round(bits, 1))
         for name, bits in [("two records at random", log2(prior_odds)), *weights.items()]
     ]
-    moves.append(("relatives, rivals, any forest", round(total - sum(bits for _, bits in moves), 1)))
+    moves.append(("rivals, lookalikes, any forest", round(total - sum(bits for _, bits in moves), 1)))
     levels = list(accumulate((bits for _, bits in moves), initial=0.0))
     lowest, scale = min(levels) - 1, 100 / (max(levels) - min(levels) + 2)
 

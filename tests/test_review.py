@@ -15,6 +15,7 @@ from jobs import onefold
 from onefold.config import read_config
 from onefold.demo.files import write_sample
 from onefold.errors import OnefoldError
+from onefold.learning.answers import read_answers
 from onefold.learning.train import train
 from onefold.pipeline import STAGES, run_stages
 from onefold.review import judging
@@ -23,7 +24,7 @@ from onefold.review.pools import Purpose, Wanted
 from onefold.review.queue import Queue, progress
 from onefold.review.sides import marked
 from onefold.tracking.store import mlflow_client
-from onefold.warehouse import verdicts
+from onefold.warehouse import models, verdicts
 from onefold.warehouse.database import connect
 from onefold.warehouse.runs import Request
 
@@ -195,6 +196,17 @@ def test_a_forest_that_learns_a_stricter_rule_becomes_the_champion(job, database
     forest = mlflow.pyfunc.load_model(champion.source).get_raw_model().forest
     assert "birth_place: birthplace: kilometres" in json.dumps(forest.features)
     assert "version 2 stays the champion" in train(job.request()).conclusion
+
+
+def test_training_sees_a_verdict_on_a_pair_that_was_never_proposed(job, database):
+    def answers():
+        return read_answers(database, job.config, models.versions(database)[1]).is_same.tolist()
+
+    before, (one, other, *_) = answers(), job.query("select * from confirmed_matches where label_id is null")
+    judging.judge(database, job.config, [Verdict(one.left_id, other.right_id, "different")], "ada")
+    assert sorted(answers()) == sorted([*before, False])
+    (pair,) = job.query("select * from scores where label_id = (select max(label_id) from labels)")
+    assert (pair.left_values, pair.death_date) == (one.left_values, other.death_date)
 
 
 def test_moving_the_alias_by_hand_and_back_takes_effect_on_the_next_run(job, database):

@@ -1,10 +1,13 @@
 """Verdicts under each cardinality, and among duplicates. The tests of a job follow one another."""
 
+import json
 import random
 
 import pytest
 
+from onefold.commands.evaluate import evaluate
 from onefold.commands.labels import import_labels, write_next
+from onefold.commands.report import report
 from onefold.config import read_config
 from onefold.errors import OnefoldError
 from onefold.naming import names_of
@@ -74,6 +77,57 @@ def duplicates(new_job):
     ]
     files = {"shop": [f"7,{ANN}", f"8,{ANN}", *others], "web": [f"7,{ANN}", "x7,Bo,Chen,1999-12-24"]}
     return start(new_job(), "dedupe", files)
+
+
+def evaluated(job, capsys, *lines):
+    (truth := job.folder / "truth.csv").write_text("\n".join(lines))
+    capsys.readouterr()
+    evaluate(job.path, truth, None, None, None, as_json=True)
+    return json.loads(capsys.readouterr().out)
+
+
+def test_entities_are_measured_by_their_pairs_among_the_records_that_the_truth_names(duplicates, capsys):
+    """The three Anns are one entity. This truth takes one of them out, and adds Bo and an absent record."""
+    found = evaluated(duplicates, capsys, "id,entity", "shop:7,A", "web:7,A", "8,B", "x7,A", "web:gone,B")
+    assert [found["published"][name] for name in ("matches", "wrong", "missed", "f1")] == [3, 2, 3, 2 / 7]
+    assert found["missed"] == {"never proposed by blocking": 2, "record not loaded": 1}
+    (merged,), (split,) = found["worst"]["merged"], found["worst"]["split"]
+    assert [one["id"] for one in merged["examples"]] == ["shop:7", "shop:8"]
+    assert (split["entity"], split["records"], split["parts"], split["pairs"]) == ("A", 3, 2, 2)
+    by_source = ["source,id,entity", "shop,7,A", "web,7,A", "shop,8,B", "web,x7,A", "web,gone,B"]
+    assert evaluated(duplicates, capsys, *by_source) == found
+
+
+def test_the_pairs_of_a_huge_entity_are_counted_and_not_built(duplicates, capsys):
+    found = evaluated(duplicates, capsys, "id,entity", "8,A", *(f"shop:q{n},A" for n in range(99_999)))
+    assert found["missed"] == {"record not loaded": 100_000 * 99_999 // 2}
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["id,entity", "7,A"], "line 2: several sources have this id"),
+        (["id,entity", "8,A", "shop:8,B"], "line 2: a later line gives this id another entity"),
+        (["id,entity", "008,A"], "leading zeros"),
+        (["id,entity"], "No id in truth.csv"),
+        (["left_id,right_id", "7,8"], "has the columns id and entity"),
+    ],
+)
+def test_an_unclear_truth_is_refused(duplicates, capsys, lines, message):
+    with pytest.raises(OnefoldError, match=message):
+        evaluated(duplicates, capsys, *lines)
+
+
+def test_the_report_follows_the_job(linked, duplicates):
+    def page(job):
+        report(job.path, out := job.folder / "report.html", None)
+        return out.read_text()
+
+    assert "every pair, since there are so few" in page(linked)
+    text = page(duplicates)
+    assert "Duplicates in shop, web" in text and "not for the entities" in text
+    assert "<td>3<td>1<" in text  # one entity of three records
+    assert not {"death", "deaths", "varnholt"} & set(text.lower().split())
 
 
 def imported(job, *lines, header="left_id,right_id,verdict"):

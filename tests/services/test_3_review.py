@@ -131,6 +131,20 @@ def test_a_wrong_answer_is_refused(ada):
         assert ada.post("review/people/answer", **answer).status_code == 422
 
 
+def test_two_ids_bring_up_a_pair_that_was_never_proposed(up, page):
+    (first, _), (_, second) = ask(
+        up.analyst, "select left_id, right_id from people.confirmed_matches limit 2"
+    )
+    assert filter_by(page, f"{first} {second}") == (first, second)
+    expect(page.locator(".why")).to_contain_text("did not keep this pair")
+    press(page, "n")
+    assert ask(up.analyst, LABELS)[-1][:3] == (first, second, "different")
+
+
+def test_the_address_needs_no_final_slash(up, visit, ada):
+    assert visit(up.review.rstrip("/"), ada).url.startswith(f"{up.review}review/")
+
+
 def test_the_page_works_inside_airflow(up, visit, ada, people):
     page = visit(up.airflow[0], ada)
     page.locator("a[href$='plugin/onefold']").click()

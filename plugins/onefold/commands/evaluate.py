@@ -90,7 +90,7 @@ def _print_worst(config: Config, worst: dict[str, list[dict[str, Any]]]) -> None
     sides = sides_of(config)
 
     def record(side: Side, name: str, values: dict[str, str]) -> str:
-        given = ", ".join(filter(None, (values.get(one.label) for one in side.inputs)))
+        given = ", ".join(filter(None, map(values.get, dict.fromkeys(one.label for one in side.inputs))))
         return f"{name}\n{given[:LONGEST_RECORD]}{'…' * (len(given) > LONGEST_RECORD)}".strip()
 
     def pair(error: dict[str, Any]) -> list[str]:

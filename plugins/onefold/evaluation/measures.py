@@ -145,7 +145,7 @@ def _notes(config: Config, evidence: Evidence, audit: list[Stratum]) -> list[str
     if config.dedupe and not known.is_truth:
         notes.append(
             "These figures are for the pairs' own decisions, and not for the entities, which join some "
-            "records through a third and keep some matched pairs apart. Only a truth file measures the entities."
+            "records through a third and keep some matched pairs apart. A truth file measures those."
         )
     if few := [one.name for one in audit if one.has_too_few]:
         notes.append(

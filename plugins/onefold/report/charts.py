@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 from typing import Any
 
 import matplotlib
@@ -13,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from onefold.evaluation.evidence import Basis, Evidence
-from onefold.tracking.chart import AGAINST, FOR, curves_chart
+from onefold.tracking.chart import AGAINST, FOR, curves_chart, save
 
 COLOURS = {"no_match": "#a9b1ba", "review": "#e0a030", "match": FOR}
 MOST_MONTHS = 36
@@ -22,9 +21,8 @@ MOST_MONTHS = 36
 def inline(figure: Figure) -> Markup:
     """Its text stays text, which matplotlib escapes and the browser draws in its own fonts."""
     drawn = io.StringIO()
-    with matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(drawn, format="svg", transparent=True)
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        save(figure, drawn, format="svg", transparent=True)
     return Markup(re.sub(r"(?s)^.*?(?=<svg)|<metadata>.*?</metadata>", "", drawn.getvalue()))
 
 

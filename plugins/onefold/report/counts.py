@@ -26,7 +26,8 @@ COUNTED = {
 }
 
 PATTERNS = """
-    select array[{flags}]::boolean[] as found_by, coalesce(decision = 'match', false) as is_match, count(*) as pairs
+    select array[{flags}]::boolean[] as found_by, coalesce(decision = 'match', false) as is_match,
+        count(*) as pairs
     from {work}.candidate_pairs
     join {work}.left_keys as l on l.record_key = left_record
     join {work}.{rights} as r on r.record_key = right_record

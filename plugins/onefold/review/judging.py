@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -16,7 +17,7 @@ from onefold.lookup.stored import KEYS, among_rivals, in_order, published, recor
 from onefold.naming import meanings
 from onefold.warehouse import models, verdicts
 from onefold.warehouse.database import Database
-from onefold.warehouse.scores import PAIR, Pair, as_table
+from onefold.warehouse.scores import PAIR, Pair, as_table, row_of
 
 Names = tuple[str, str]
 
@@ -77,6 +78,17 @@ def judge(database: Database, config: Config, given: Sequence[Verdict], who: str
         if others:
             _store(database, config, rows, state)
         return verdicts.record(database, config, {pair: one.verdict for pair, one in by_pair.items()}, who)
+
+
+def any_pair(database: Database, config: Config, names: Names) -> Any:
+    """Its row of `scores`, or the row that it would have."""
+    if not (pair := stored_pairs(database, config, [names]).get(names)):
+        with published(database, config) as state:
+            records = _records(database, config, [Verdict(*names, "")])
+            (row,) = _scored(database, config, state.model_version, [records[names]])
+        unstored = SimpleNamespace(**row | {"decided_by": "the last run, which did not keep this pair"})
+        return row_of(database, Pair.of(unstored)) or unstored
+    return row_of(database, pair)
 
 
 def stored_pairs(database: Database, config: Config, named: Sequence[Names]) -> dict[Names, Pair]:

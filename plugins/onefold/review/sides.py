@@ -39,7 +39,7 @@ def side_by_side(
         )
         levels = [f"{key.removeprefix(f'{name}: ')}: {level}" for key, level in agreement.items()
                   if key.startswith(f"{name}: ") and level != "missing"]  # fmt: skip
-        said = "; ".join([agreement.get(name, "missing"), *levels])
+        said = "; ".join([agreement.get(name, "missing"), *levels]).removeprefix("missing; ")
         pieces = marked(one, other) if one and other and said != "same" else _plain(one, other)
         rows.append(Row(name, *pieces, said, weights.get(name)))
     weighed = {label for side, _ in sides for name in config.fields for label in _labels(side, name)}
@@ -95,4 +95,4 @@ def _plain(one: str | None, other: str | None) -> tuple[list[Piece], list[Piece]
 
 
 def _labels(side: Side, field_name: str) -> list[str]:
-    return [given.label for given in side.inputs if given.field_name == field_name]
+    return list(dict.fromkeys(given.label for given in side.inputs if given.field_name == field_name))

@@ -1,5 +1,9 @@
 """Charts of a model, and of how well it does."""
 
+import warnings
+from pathlib import Path
+from typing import IO, Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -7,6 +11,12 @@ from onefold_ml.arrays import Flags, Floats
 
 FOR, AGAINST = "#2a7f62", "#c0442f"
 MOST_BARS = 25
+
+
+def save(figure: Figure, to: Path | IO[str], **options: Any) -> None:
+    with warnings.catch_warnings():  # a field may be named in a script that matplotlib's font lacks
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(to, **options)
 
 
 def weights_chart(weights: dict[str, dict[str, float]]) -> Figure:

@@ -14,7 +14,7 @@ from mlflow.models import Model as Flavours
 from onefold.config import Config
 from onefold.config.layout import fields_of
 from onefold.machine import state_folder
-from onefold.tracking.chart import weights_chart
+from onefold.tracking.chart import save, weights_chart
 from onefold.tracking.store import mlflow_client, tracking_uri
 from onefold_ml import pyfunc
 from onefold_ml.comparison import Findings
@@ -77,7 +77,7 @@ def log_run(
         mlflow.pyfunc.add_to_model(flavours, loader_module=pyfunc.__name__, data="model.json")
         flavours.save(folder / "MLmodel")
         for title, chart in charts.items():
-            chart.savefig(folder.with_name(f"{title}.png"))
+            save(chart, folder.with_name(f"{title}.png"))
         client.log_artifacts(run.run_id, temporary)
         client.set_terminated(run.run_id)
         return str(run.run_id)

@@ -33,6 +33,11 @@ class Pair(NamedTuple):
         return cls._make(getattr(row, column) for column in cls._fields)
 
 
+def row_of(database: Database, pair: Pair) -> Any:
+    rows = database.execute(f"select * from {{results}}.scores where ({PAIR}) = {{pair}}", pair=tuple(pair))
+    return next(iter(rows), None)
+
+
 def as_table(database: Database, rows: Collection[tuple[str, ...]], *more: str) -> sql.Composable:
     """`given`: the columns of a pair, any `more`, and each row's `position` from 1."""
     columns = [*Pair._fields, *more]

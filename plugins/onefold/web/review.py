@@ -1,19 +1,21 @@
 """The review page. Ids and filters are personal data, so they are posted and never put in an address."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from onefold.config.schema import SIDES
+from onefold.errors import OnefoldError
 from onefold.naming import name_of, names_of
-from onefold.review.judging import BadVerdictError, Verdict, judge, stored_pairs
+from onefold.review.judging import BadVerdictError, Verdict, any_pair, judge, stored_pairs
 from onefold.review.pools import Purpose, Wanted, pool
 from onefold.review.queue import progress
 from onefold.review.sides import Row, side_by_side
 from onefold.warehouse import questions, verdicts
 from onefold.warehouse.database import Database
-from onefold.warehouse.scores import PAIR, Pair
+from onefold.warehouse.scores import Pair, row_of
 from onefold.web.access import Labelling, Looking, Visit, readable
 from onefold.web.rendering import render
 from onefold.web.waterfall import waterfall
@@ -21,7 +23,6 @@ from onefold_ml.bands import BANDS
 
 LONGEST_FILTER, RIVALS_SHOWN = 200, 5
 
-ONE = f"select * from {{results}}.scores where ({PAIR}) = {{pair}}"
 # Each with its `other` end, which is not the record's.
 CANDIDATES = """
     select *, case when (left_source, left_id) = {record} then 'right' else 'left' end as other
@@ -98,6 +99,10 @@ def _release(visit: Visit, database: Database, filters: Filters) -> None:
 
 def _ask(visit: Visit, database: Database, filters: Filters, notice: str = "") -> Response:
     pairs = visit.job.queue.next(database, visit.who, filters.wanted)
+    words = filters.text.replace("\0", "").split()
+    if not pairs and len(words) == 2 and filters.purpose != Purpose.AUDIT:
+        with suppress(OnefoldError):  # they need not be ids
+            pairs = [any_pair(database, visit.job.config, (words[0], words[1]))]
     return _show(visit, database, pairs[0] if pairs else None, notice)
 
 
@@ -107,7 +112,7 @@ def _browse(visit: Visit, database: Database, filters: Filters) -> Response:
     if pairs.is_empty() or filters.purpose == Purpose.AUDIT:  # whose next pairs must stay unseen
         return _show(visit, database, None, "")
     at = filters.position % pairs.height
-    pair = next(iter(database.execute(ONE, pair=pairs.select(Pair._fields).row(at))), None)
+    pair = row_of(database, Pair(*pairs.select(Pair._fields).row(at)))
     return _show(visit, database, pair, f"Pair {at + 1:,} of {pairs.height:,}.")
 
 

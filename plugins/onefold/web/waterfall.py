@@ -28,8 +28,7 @@ def waterfall(prior_odds: float, weights: Mapping[str, float], score: float) -> 
     chance = min(max(score, 1 - SUREST), SUREST)
     total = round(log2(chance / (1 - chance)), 1)
     moves = [
-        (name, round(bits, 1))
-        for name, bits in [("two records at random", log2(prior_odds)), *weights.items()]
+        (name, round(bits, 1)) for name, bits in [("before any field", log2(prior_odds)), *weights.items()]
     ]
     moves.append(("rivals, lookalikes, any forest", round(total - sum(bits for _, bits in moves), 1)))
     levels = list(accumulate((bits for _, bits in moves), initial=0.0))

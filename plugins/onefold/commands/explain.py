@@ -28,7 +28,7 @@ def explain(path: Path, left_id: str, right_id: str) -> None:
 
 
 def _print_evidence(config: Config, pair: Comparison) -> None:
-    names = [side.name for side in sides_of(config)]
+    names = pair.names if config.dedupe else [side.name for side in sides_of(config)]
     print_sides((names[0], names[1]), pair.rows)
     evidence = sum(row.weight or 0 for row in pair.rows)
     print_line()
@@ -38,7 +38,7 @@ def _print_evidence(config: Config, pair: Comparison) -> None:
 def _print_decision(config: Config, pair: Comparison, *, is_scored: bool) -> None:
     print_line(
         f"{'It scores' if is_scored else 'It would have scored'} {pair.score:g} under model version "
-        f"{pair.model_version}, against its rivals and the chance of a relative."
+        f"{pair.model_version}, against {'' if config.dedupe else 'its rivals and '}the chance of a relative."
     )
     print_line(
         f"Thresholds: match from {config.thresholds.match:g}, review from {config.thresholds.review:g}."
@@ -46,9 +46,13 @@ def _print_decision(config: Config, pair: Comparison, *, is_scored: bool) -> Non
     print_line(f"{'Decision' if is_scored else 'It would have been'}: {pair.decision} ({pair.decided_by}).")
     if given := pair.verdict:
         print_line(f"Verdict: {given.verdict}, by {given.labelled_by} on {given.labelled_at:%Y-%m-%d}.")
+    if entities := list(dict.fromkeys(pair.entities)):
+        which = "Both are in entity" if len(entities) == 1 else "They are apart, in entities"
+        print_line(f"{which} {' and '.join(map(str, entities))}.")
+    other = "other candidate" if config.dedupe else "rival"
     if pair.rivals:
         print_line()
-        rows = [(row.right_id, f"{row.score:g}", row.decision, row.decided_by) for row in pair.rivals]
-        print_table(("rival", "score", "decision", "decided by"), rows[:MOST_RIVALS])
+        rows = [(name, f"{row.score:g}", row.decision, row.decided_by) for name, row in pair.rivals]
+        print_table((other, "score", "decision", "decided by"), rows[:MOST_RIVALS])
     else:
-        print_line("No rival is in `scores`.")
+        print_line(f"No {other} is in `scores`.")

@@ -14,8 +14,9 @@ from onefold.config import Config, read_config
 from onefold.config.layout import sides_of
 from onefold.errors import OnefoldError, not_one_of
 from onefold.lookup import Searcher, flattened
-from onefold.lookup.answers import NOBODY
+from onefold.lookup.answers import NOBODY, caveat
 from onefold.lookup.identities import names_of
+from onefold.naming import name_of
 from onefold.readers.text import members, open_text
 from onefold.review.sides import side_by_side
 from onefold.writers import writer_of
@@ -50,6 +51,8 @@ def search(path: Path, values: list[str], file: Path | None, out: Path | None, l
     else:
         for candidate in found.to_dicts():
             _print_candidate(config, identities.row(0, named=True), candidate)
+    if found["rank"].count() and caveat(config):
+        err.print(caveat(config))
 
 
 def _read(searcher: Searcher, file: Path) -> pl.DataFrame:
@@ -78,6 +81,8 @@ def _identity(config: Config, values: list[str]) -> pl.DataFrame:
 def _print_candidate(config: Config, identity: dict[str, str], found: dict[str, Any]) -> None:
     rows = side_by_side(config, identity, found["right_values"], found["weights"], found["agreement"])
     why = "" if found["decided_by"] == "model" else f" ({found['decided_by']})"
-    print_line(f"{found['rank']}. {found['right_id']}: {found['decision']}{why}, score {found['score']:g}")
+    name = name_of(config, found["right_source"], found["right_id"])
+    name += f" (entity {found['entity_id']})" if config.dedupe else ""
+    print_line(f"{found['rank']}. {name}: {found['decision']}{why}, score {found['score']:g}")
     print_sides(("sought", found["right_source"]), rows)
     print_line()

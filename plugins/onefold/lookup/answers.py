@@ -2,10 +2,18 @@
 
 import polars as pl
 
+from onefold.config import Config
 from onefold.lookup.identities import ID
+from onefold_ml.rivals import is_local
 
 NOBODY = "Nobody resembles this identity."
 PREFIXES = {"right_values": "right_", "weights": "weight_", "agreement": "agreement_"}
+
+
+def caveat(config: Config) -> str:
+    """Where a search's score is not that of a run."""
+    alone = "Each score is as if no other record competed for that candidate. In a run, it may be lower."
+    return "" if is_local(config.rivalry) else alone
 
 
 def flattened(identities: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:

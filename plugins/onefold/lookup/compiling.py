@@ -11,6 +11,7 @@ from onefold.config import Config
 from onefold.config.layout import sides_of
 from onefold.machine import state_folder
 from onefold.warehouse import dbt
+from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.database import Database
 
 FIXED = {"reference", "counted"}  # the tags of models that no record changes
@@ -36,6 +37,7 @@ def compiled(database: Database, config: Config) -> dict[str, str]:
 def _chained(database: Database, config: Config, nodes: list[Any]) -> str:
     """Each model reads the CTEs before it in place of their tables, and `identities` for the lines."""
     models = {node.name: node for node in nodes if node.resource_type == "model" and not FIXED & {*node.tags}}
+    texts = {node.name: node.compiled_code for node in nodes}
     left, right = (
         f'"{models["left_keys"].database}"."{database.schemas["store"]}"."{side.side}_lines"'
         for side in sides_of(config)
@@ -48,7 +50,7 @@ def _chained(database: Database, config: Config, nodes: list[Any]) -> str:
     steps: dict[str, str] = {}
 
     def add(name: str) -> str:
-        text = models[name].compiled_code
+        text = texts[name]
         for relation, stand_in in stand_ins.items():
             text = text.replace(relation, stand_in)
         for other, node in models.items():
@@ -57,7 +59,7 @@ def _chained(database: Database, config: Config, nodes: list[Any]) -> str:
         steps[name] = f"{name} as materialized (\n{text}\n)"
         return name
 
-    add("left_keys")
+    add("sought_by_words" if plan_in_use(database, config).signs_words else "left_keys")
     return ",\n".join(steps.values())
 
 

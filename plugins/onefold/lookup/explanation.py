@@ -5,21 +5,27 @@ from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
+from psycopg2 import sql
 
 from onefold.config import Config
 from onefold.config.layout import Side, fields_of, sides_of
 from onefold.errors import OnefoldError
 from onefold.lookup.queries import compiled_queries
-from onefold.lookup.stored import KEYS, among_rivals, id_hashes, published, records_by_id
+from onefold.lookup.stored import KEYS, among_rivals, id_hashes, in_order, published, records_named
+from onefold.naming import meanings, name_of
 from onefold.review.sides import Row, side_by_side
 from onefold.warehouse import models
+from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.database import Database
 from onefold_ml.model import SAME
-from onefold_ml.signatures import signatures
 
 SET_ASIDE = {
     "opposed": "is on the opposition list, so it is neither compared nor shown",
     "conflict": "is in conflict: several lines give that id with other values (see the table `rejects`)",
+}
+BY_TEXT = {
+    "word_pairs": "they share rare words",
+    "neighbours": "the text of one is among the most similar to the other's",
 }
 
 
@@ -32,7 +38,9 @@ class Comparison:
     decided_by: str
     model_version: int
     verdict: Any  # the row of `labels` that decides, if one does
-    rivals: list[Any]  # rows of `scores`
+    rivals: list[tuple[str, Any]]  # the other record's name, and the row of `scores`
+    names: tuple[str, str]
+    entities: list[int]  # of the two, among duplicates
 
 
 @dataclass(frozen=True)
@@ -47,23 +55,32 @@ def explanation(database: Database, config: Config, left_id: str, right_id: str)
         records = []
         for side, given in zip(sides_of(config), (left_id, right_id), strict=True):
             ids = [given, given.removeprefix(f"{side.name}:")]
-            if not (found := records_by_id(database, side, ids)):
-                return Explanation(False, f"{side.name}:{ids[1]} {_why_absent(database, side, ids)}")
-            records.append(min(found, key=lambda record: record.record_id != given))
+            named = records_named(database, config, side, ids)
+            if not (found := named[ids[0]] or named[ids[1]]):
+                source, record_id = meanings(config, side.side, ids[1])[0]
+                return Explanation(False, f"{source}:{record_id} {_why_absent(database, side, record_id)}")
+            if len(found) > 1:
+                raise OnefoldError(
+                    f"Several sources have the id '{given}'. Write it as {found[0].source}:{given}."
+                )
+            records += found
+        if config.dedupe and records[0] == records[1]:
+            raise OnefoldError("Both ids name the same record. Give two records.")
+        records = list(in_order(config, *records))
         is_proposed, because = _blocking(database, config, state.reading, *records)
         version = models.versions(database)[state.model_version]
         return Explanation(is_proposed, because, _compared(database, config, version, *records))
 
 
-def _why_absent(database: Database, side: Side, ids: list[str]) -> str:
+def _why_absent(database: Database, side: Side, record_id: str) -> str:
     fate = database.value(
         "select fate from {work}.stg_line_fates"
         " where side = {side} and id_hash = any({hashes}::bigint[]) and fate = any({fates})",
-        side=side.side, hashes=id_hashes(database, side, ids), fates=list(SET_ASIDE),
+        side=side.stock, hashes=id_hashes(database, side, [record_id]), fates=list(SET_ASIDE),
     )  # fmt: skip
     if not fate:
         raise OnefoldError(
-            f"No current record of {side.name} has the id '{ids[1]}'. Give the left record's id first, "
+            f"No current record of {side.name} has the id '{record_id}'. Give the left record's id first, "
             "and each as an export shows it, leading zeros included."
         )
     return SET_ASIDE[fate]
@@ -74,10 +91,21 @@ def _compared(
 ) -> Comparison:
     asked = pl.DataFrame([(left.record_key, right.record_key)], KEYS, orient="row")
     (pair,) = among_rivals(database, config, version, asked).join(asked, on=KEYS).to_dicts()
+    ends = [(record.source, record.record_id) for record in (left, right)]
     candidates = database.execute(
-        "select * from {results}.scores where left_id = {id} order by score desc, right_id", id=left.record_id
-    )
-    pair |= next((row._asdict() for row in candidates if row.right_id == right.record_id), {})
+        """select * from {results}.scores where (left_source, left_id) = {left}
+            or {both_compete} and (right_source, right_id) in ({left}, {right})
+            or {both_compete} and (left_source, left_id) = {right}
+        order by score desc, right_id, left_id""",
+        left=ends[0], right=ends[1], both_compete=config.rivalry != "many_to_one",
+    )  # fmt: skip
+    rivals = []
+    for row in candidates:
+        if others := {(row.left_source, row.left_id), (row.right_source, row.right_id)}.difference(ends):
+            rivals.append((name_of(config, *others.pop()), row))
+        else:
+            pair |= row._asdict()
+    entity = "select entity_id from {results}.entities where (source, record_id) = {end}"
     verdicts = database.execute(
         "select * from {results}.labels where label_id = {id}", id=pair.get("label_id")
     )
@@ -89,23 +117,26 @@ def _compared(
         pair["decided_by"],
         version.version,
         next(iter(verdicts), None),
-        [row for row in candidates if row.right_id != right.record_id],
+        rivals,
+        (name_of(config, *ends[0]), name_of(config, *ends[1])),
+        [database.value(entity, end=end) for end in ends if config.dedupe],
     )
 
 
 def _blocking(database: Database, config: Config, reading: str, left: Any, right: Any) -> tuple[bool, str]:
     ((one, other, shared),) = database.execute(
         """with one as (select * from {work}.left_keys where record_key = {left}),
-            other as (select * from {work}.right_keys where record_key = {right})
+            other as (select * from {work}.{right_keys} where record_key = {right})
         select to_json(one) as one, to_json(other) as other,
             (select coalesce(json_agg(shared), '[]') from ({shared}) as shared) as shared
         from one, other""",
         left=left.record_key,
         right=right.record_key,
+        right_keys=sql.Identifier(f"{sides_of(config)[1].stock}_keys"),
         shared=compiled_queries(database, config, reading)["shared_signatures"],
     )
     fields = fields_of(config)
-    rules, names = signatures(fields), {field.slot: field.name for field in fields}
+    rules, names = plan_in_use(database, config).rules, {field.slot: field.name for field in fields}
 
     def worded(found: list[Any]) -> str:
         return "; ".join(dict.fromkeys(
@@ -114,8 +145,20 @@ def _blocking(database: Database, config: Config, reading: str, left: Any, right
             for rule in (rules[row["rule"] - 1] for row in found)
         ))  # fmt: skip
 
-    if proposing := [row for row in shared if row["is_hopeful"] and not row["is_common"]]:
-        return True, f"they share {worded(proposing)}"
+    def is_in(table: str) -> bool:
+        query = f"select true from {{work}}.{table} where left_record = {{left}} and right_record = {{right}}"
+        return database.has("work", table) and database.value(
+            query, left=left.record_key, right=right.record_key
+        )
+
+    if not rules[0].left:
+        return True, "the job is small enough to compare every pair"
+    proposing = [row for row in shared if row["is_hopeful"] and not row["is_common"]]
+    reasons = [f"they share {worded(proposing)}"] if proposing else []
+    if reasons := reasons + [reason for table, reason in BY_TEXT.items() if is_in(table)]:
+        return True, ", and ".join(reasons)
+    if one.get("whole_key") and one["whole_key"] == other["whole_key"] and is_in("candidate_pairs"):
+        return True, "they are identical"
     if common := [row for row in shared if row["is_hopeful"]]:
         return False, f"what they share was dropped as too common: {worded(common)}"
     states: dict[str, list[str]] = {"Alike": [], "Not alike": [], "Missing": []}

@@ -3,32 +3,39 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import starmap
 from typing import Any
 
 import polars as pl
 from psycopg2 import sql
 
 from onefold.config import Config
-from onefold.config.layout import sides_of
+from onefold.config.layout import sides_of, sources_of
 from onefold.errors import OnefoldError
+from onefold.lookup import words
 from onefold.lookup.indexes import build_indexes
 from onefold.lookup.queries import compiled_queries
 from onefold.lookup.records import records_query
 from onefold.lookup.session import GIVEN, Session, Statement
+from onefold.readers.preparing import prepared
 from onefold.readers.profile import Profile
 from onefold.scoring import scored
 from onefold.warehouse import models
+from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import stored_files
-from onefold.warehouse.identity import column_of
+from onefold.warehouse.identity import column_of, prepared_column
 from onefold.warehouse.lines import field_columns, is_month_first
-from onefold.warehouse.pairs import PairReader, value_columns
+from onefold.warehouse.pairs import PairReader, Values, value_columns
+from onefold_ml.rivals import is_local
 
 FEW = 200  # identities; more are normalised sooner by joining whole tables
 MOST_PAIRS = 500_000  # in memory at once
 TOO_VAGUE = "Too vague to search: give more fields, or check that those given can be read."
 TOO_COMMON = "Too common to search: too many records share these values. Give another field."
 SOUGHT = "sought as (select * from json_populate_recordset(null::{work}.left_keys, {given}::json))"
+WITH_ENTITY = """select found.*, entity_id from ({records}) as found
+    left join {results}.entities using (record_id, source)"""
 DEATH = {"death_date": pl.Date, "death_place_code": pl.String, "death_act": pl.String}
 
 Identity = Mapping[str, str]
@@ -37,11 +44,17 @@ Identity = Mapping[str, str]
 class Finder:
     def __init__(self, database: Database, config: Config, state: Any) -> None:
         self.config, self.state, (self.left, self.right) = config, state, sides_of(config)
-        self.queries = compiled_queries(database, config, state.reading)
-        build_indexes(database, config)
+        self.queries, plan = compiled_queries(database, config, state.reading), plan_in_use(database, config)
+        build_indexes(database, config, plan)
         self.version = models.versions(database)[state.model_version]
         self.reader = PairReader(database, config, self.version.sampled)
-        self.last_file = [f for f in stored_files(database) if f.in_use and f.source == self.left.name][-1]
+        self.words = (
+            words.WordSearch(database, config, plan, self.reader.rarity) if plan.signs_words else None
+        )
+        self.sought = words.SOUGHT if self.words else SOUGHT
+        self.source = sources_of(config)[0]  # whose way of writing dates is followed
+        self.last_file = [f for f in stored_files(database) if f.in_use and f.source == self.source.name][-1]
+        self.typed = replace(self.left, inputs=tuple(replace(i, header=i.label) for i in self.left.inputs))
         types = dict.fromkeys(given.field.type.model for given in self.left.inputs)
         self.value_columns = {name: value_columns(database, name) for name in types}
         self.pair_columns = database.frame(
@@ -50,24 +63,26 @@ class Finder:
         self.normalising: dict[frozenset[str], Statement] = {}
         self.blocking = self._blocking(database)
         self.hopeless = Statement(database, database.compose(
-            f"""with {SOUGHT}, formed as ({{signatures}})
+            f"""with {self.sought}, formed as ({{signatures}})
             select array(select left_record from formed where is_common) as common,
                 array(select left_record from formed where not is_common) as usable""",
             given=GIVEN, signatures=self.queries["sought_signatures"],
         ))  # fmt: skip
         records = records_query(database, self.right, GIVEN)
+        if config.dedupe:
+            records = database.compose(WITH_ENTITY, records=records)
         self.records = Statement(database, _as_json(database.compose("({records})", records=records)))
 
     def month_first(self, identities: Sequence[Identity]) -> frozenset[str]:
         """The labels of the dates to read so: as configured, or as they show, or as in the left source."""
         labels = set()
-        for given in self.left.inputs:
+        for given in self.source.inputs:
             if given.field.type.has_day_order and given.part == "value":
                 shown = Profile()
                 shown.add_dates(given.header, pl.Series([one.get(given.label, "") for one in identities]))
                 is_telling = shown.day_first[given.header] != shown.month_first[given.header]
                 file = replace(self.last_file, profile=shown) if is_telling else self.last_file
-                labels |= {given.label} if is_month_first(self.left, file, [given]) else set()
+                labels |= {given.label} if is_month_first(self.source, file, [given]) else set()
         return frozenset(labels)
 
     def find(
@@ -81,8 +96,12 @@ class Finder:
         """`first` is the number of the first identity's row."""
         if month_first not in self.normalising:
             self.normalising[month_first] = self._normalising(session.database, month_first)
-        lines = json.dumps([{"row": row, "cells": one} for row, one in enumerate(identities, first)])
+        cells = enumerate(self._prepared(identities), first)
+        lines = json.dumps([{"row": row, "cells": one} for row, one in cells])
         keys, *lefts = session.ask(self.normalising[month_first], lines, in_bulk=len(identities) > FEW)
+        values, worded = self._values("left", lefts), set[int]()
+        if self.words:
+            keys, worded = self.words.with_listed(session.database, keys, values, lefts[-1])
         proposed, *rights = session.ask(self.blocking, keys)
         pairs = _frame(proposed, self.pair_columns).sort("left_record", "right_record")
         if pairs.height > MOST_PAIRS:
@@ -90,20 +109,11 @@ class Finder:
                 raise OnefoldError(f"Identity {first + 1}: {TOO_COMMON}")
             halves = (identities[:half], first), (identities[half:], first + half)
             return pl.concat(self.find(session, *one, month_first, limit) for one in halves)
-        values = {
-            (side, name): _frame(text, columns)
-            for side, texts in (("left", lefts), ("right", rights))
-            for (name, columns), text in zip(self.value_columns.items(), texts, strict=True)
-        }
-        findings, contradictions = (
-            self.reader.findings(pairs, values),
-            self.reader.contradictions(pairs, values),
-        )
-        rows = scored(self.config, self.version.model, pairs, findings, contradictions, True)
-        found = self._described(session, rows.with_columns(pairs["right_hash"]), limit)
+        found = self._described(session, self._scored(pairs, values | self._values("right", rights)), limit)
         if unanswered := set(range(first, first + len(identities))).difference(pairs["left_record"]):
             formed = session.ask(self.hopeless, keys)
-            unsearched, common = unanswered.difference(formed.usable), set(formed.common)
+            common = set(formed.common)
+            unsearched = unanswered.difference(formed.usable, worded - common)
             notes = pl.DataFrame(
                 [(row, TOO_COMMON if row in common else TOO_VAGUE) for row in unsearched],
                 {"row": pl.Int64, "note": pl.String},
@@ -111,6 +121,27 @@ class Finder:
             )
             found = pl.concat([found, notes], how="diagonal").sort("row", "rank")
         return found
+
+    def _prepared(self, identities: Sequence[Identity]) -> Sequence[Identity]:
+        """With what the load's Python steps make of their values, which most searches have no need of."""
+        has_steps = any(given.field.type.step for given in self.left.inputs)
+        if not has_steps and all(value.isascii() for one in identities for value in one.values()):
+            return identities
+        columns = {one.label: [row.get(one.label, "") for row in identities] for one in self.left.inputs}
+        changed = prepared(self.typed, pl.DataFrame(columns))
+        cells = {prepared_column(*key).string: values.to_list() for key, values in changed.items()}
+        return [{**one, **{name: cells[name][at] for name in cells}} for at, one in enumerate(identities)]
+
+    def _values(self, side: str, texts: Sequence[str]) -> dict[tuple[str, str], pl.DataFrame]:
+        types = zip(self.value_columns.items(), texts, strict=False)
+        return {(side, name): _frame(text, columns) for (name, columns), text in types}
+
+    def _scored(self, pairs: pl.DataFrame, values: Values) -> pl.DataFrame:
+        """Identities never compete for a record, so that none depends on the others in its file."""
+        apart = pairs if is_local(self.config.rivalry) else pairs.with_columns(right_record=pl.row_index())
+        found = self.reader.findings(pairs, values), self.reader.contradictions(pairs, values)
+        rows = scored(self.config, self.version.model, apart, *found, True)
+        return rows.with_columns(pairs["right_record"], pairs["right_hash"])
 
     def _described(self, session: Session, rows: pl.DataFrame, limit: int) -> pl.DataFrame:
         # Scores that round to nothing are told apart by their weights.
@@ -122,23 +153,29 @@ class Finder:
         )
         (text,) = session.ask(self.records, "{" + ",".join(map(str, best["right_hash"])) + "}")
         given = pl.Struct(dict.fromkeys(self.right.labelled, pl.String))
-        records = _frame(text, {"record_key": pl.Int64, "record_id": pl.String, **DEATH, "given": given})
+        entity = {"entity_id": pl.Int64} if self.config.dedupe else {}
+        known_by = {"record_key": pl.Int64, "source": pl.String, "record_id": pl.String}
+        records = _frame(text, {**known_by, **entity, **DEATH, "given": given})
         best = best.join(records, left_on="right_record", right_on="record_key", maintain_order="left")
         return best.select(
-            pl.col("left_record").alias("row"), "rank", pl.lit(self.right.name).alias("right_source"),
-            pl.col("record_id").alias("right_id"), "score", "decision", "decided_by", *DEATH,
+            pl.col("left_record").alias("row"), "rank", pl.col("source").alias("right_source"),
+            pl.col("record_id").alias("right_id"), *entity, "score", "decision", "decided_by", *DEATH,
             pl.col("given").alias("right_values"), "weights", "agreement", note=pl.lit(None, pl.String),
         )  # fmt: skip
 
     def _normalising(self, database: Database, month_first: frozenset[str]) -> Statement:
-        """From identities to their keys, and their values of each type."""
-        side = replace(self.left, inputs=tuple(replace(one, header=one.label) for one in self.left.inputs))
+        """From identities to their keys, their values of each type, and what their words propose."""
+        side = self.typed
         cell = """coalesce(cells ->> {label}, '') collate "C" as {column}"""
         cells = [database.compose(cell, label=one.label, column=column_of(one.label)) for one in side.inputs]
+        parts = dict.fromkeys((one.reading, one.part) for one in side.inputs)
+        cell = """(cells ->> {label}) collate "C" as {column}"""
+        cells += [database.compose(cell, label=c.string, column=c) for c in starmap(prepared_column, parts)]
         columns = field_columns(
-            side, side.inputs, lambda inputs: any(given.label in month_first for given in inputs), ()
+            side, side.inputs, lambda inputs: any(given.label in month_first for given in inputs), parts
         )
         outputs = ["left_keys", *(f"{name}_values" for name in self.value_columns)]
+        outputs += ["sought_by_words"] if self.words else []
         return Statement(database, database.compose(
             """with identities as materialized (
                 select "row" as record_key, 0::bigint as id_hash, {columns} from (
@@ -162,7 +199,7 @@ class Finder:
                 ids=sql.SQL(", ").join(map(sql.Identifier, sorted(readings))),
             ))  # fmt: skip
         return Statement(database, database.compose(
-            f"with {SOUGHT}, pairs as ({{candidates}} limit {MOST_PAIRS + 1}) {{outputs}}",
+            f"with {self.sought}, pairs as ({{candidates}} limit {MOST_PAIRS + 1}) {{outputs}}",
             given=GIVEN, candidates=self.queries["sought_candidates"], outputs=_as_json(*outputs),
         ))  # fmt: skip
 

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TextIO
 
@@ -11,7 +11,6 @@ import polars as pl
 from onefold.config.layout import Side
 from onefold.errors import OnefoldError, not_one_of
 from onefold.readers import delimited
-from onefold.readers.source import LONGEST_VALUE
 
 MOST_IDENTITIES = 100_000
 MOST_CHARACTERS = 100_000_000  # of a file, with the columns that are not read
@@ -46,19 +45,21 @@ def cleaned(side: Side, identities: pl.DataFrame) -> list[dict[str, str]]:
         {name: value.replace("\0", "").strip() for name, value in row.items() if value and name in labels}
         for row in identities.to_dicts()
     ]
+    longest = {given.label: given.field.type.longest for given in side.inputs}
     for number, row in enumerate(rows, 1):
-        if any(len(value) > LONGEST_VALUE for value in row.values()):
-            raise OnefoldError(f"Identity {number} has a value of more than {LONGEST_VALUE:,} characters.")
+        if passed := [longest[name] for name, value in row.items() if len(value) > longest[name]]:
+            raise OnefoldError(f"Identity {number} has a value of more than {passed[0]:,} characters.")
     return rows
 
 
-def read(side: Side, text: TextIO) -> pl.DataFrame:
+def read(side: Side, sources: Sequence[Side], text: TextIO) -> pl.DataFrame:
     """A column for each value that the header names, after `id` if the file has one."""
     whole = io.StringIO(text.read(MOST_CHARACTERS).removeprefix("\ufeff"), newline=None)
     if text.read(1):
         raise OnefoldError(f"A file to search has at most {MOST_CHARACTERS:,} characters. Split it.")
     try:
-        headers = max(_readings(side, whole), key=lambda found: len(found.keys() - {ID}), default={})
+        readings = (found for source in sources for found in _readings(side, source, whole))
+        headers = max(readings, key=lambda found: len(found.keys() - {ID}), default={})
         if not headers.keys() - {ID}:
             raise OnefoldError(
                 f"no header names a field. Head the columns as in the files of {side.name}, "
@@ -78,11 +79,12 @@ def read(side: Side, text: TextIO) -> pl.DataFrame:
     return pl.concat(parts)
 
 
-def _readings(side: Side, text: TextIO) -> Iterator[dict[str, str]]:
+def _readings(side: Side, source: Side, text: TextIO) -> Iterator[dict[str, str]]:
     """The header of each label, for each line that may be the header, and each way to read it."""
-    ids = [(name, ID) for name in (side.source.id, ID) if name and ID not in labels_of(side)]
-    own, ours = [(given.header, given.label) for given in side.inputs], list(names_of(side).items())
+    ids = [(name, ID) for name in (source.source.id, ID) if name and ID not in labels_of(side)]
+    own, ours = [(given.header, given.label) for given in source.inputs], list(names_of(side).items())
     lines: list[str] = []
+    text.seek(0)
     with suppress(OnefoldError):  # a quoted cell may span the last of them; the reader will judge
         lines.extend(line for _, line in delimited.opening_rows(text))
     for line in lines:

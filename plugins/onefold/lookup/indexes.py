@@ -16,13 +16,16 @@ from onefold.lookup.settled import CHANGING
 from onefold.machine import CORES, MEMORY_MB
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import stored_files
-from onefold_ml.signatures import signatures
+from onefold_ml.blocking import Plan
 
 Index = tuple[str, str, tuple[str, ...]]  # a schema, a table and its columns
 
 # A table that this configuration does not have is passed over.
 REFERENCE: list[Index] = [
     ("work", "common_signatures", ("signature", "rule")),
+    ("work", "word_counts", ("word",)),
+    ("work", "word_signatures", ("signature",)),
+    ("work", "signature_counts", ("signature",)),
     ("work", "stg_line_fates", ("line_key",)),
     ("work", "area_names", ("spelling",)),
     ("work", "gazetteer", ("spelling",)),
@@ -39,8 +42,8 @@ IS_IN_THE_WAY = (
 log = logging.getLogger(__name__)
 
 
-def build_indexes(database: Database, config: Config) -> None:
-    if not _missing(database, config):
+def build_indexes(database: Database, config: Config, plan: Plan) -> None:
+    if not _missing(database, config, plan):
         return
     with closing(Database(database.dsn, database.name)) as builder:
         if not builder.value(TURN, name=database.name):
@@ -53,7 +56,7 @@ def build_indexes(database: Database, config: Config) -> None:
             kilobytes=min(MEMORY_MB // 16, 1024) * 1024,
             workers=CORES - 1,
         )
-        if missing := _missing(database, config):
+        if missing := _missing(database, config, plan):
             log.warning("building %s indexes for searches, once", len(missing))
         for number, index in enumerate(missing, 1):
             log.info("building index %s of %s", number, len(missing))
@@ -84,14 +87,14 @@ def _build(builder: Database, watcher: Database, index: Index) -> None:
         raise BusyError(CHANGING) from None
 
 
-def _missing(database: Database, config: Config) -> list[Index]:
+def _missing(database: Database, config: Config, plan: Plan) -> list[Index]:
     right = sides_of(config)[1]
-    files = [file for file in stored_files(database) if file.in_use and file.source == right.name]
+    files = [file for file in stored_files(database) if file.in_use and file.source in right.sources]
     wanted: list[Index] = [
         *REFERENCE,
         *(("work", f"{given.field.type.model}_values", ("value_id",)) for given in right.inputs),
         *(("store", f"file_{file.file_id}", ("id_hash",)) for file in files),
-        *(("work", "right_keys", columns) for columns in _signature_columns(config)),
+        *(("work", f"{right.stock}_keys", columns) for columns in _key_columns(config, plan)),
     ]
     return [
         index
@@ -100,17 +103,21 @@ def _missing(database: Database, config: Config) -> list[Index]:
     ]
 
 
-def _signature_columns(config: Config) -> Iterator[tuple[str, ...]]:
+def _key_columns(config: Config, plan: Plan) -> Iterator[tuple[str, ...]]:
     """Signatures with the same strongest field share an index, since each one more slows an increment."""
     fields = fields_of(config)
     bits = {f"{f.slot}__{f.type.blocking.key}": f.type.blocking.bits for f in fields if f.type.blocking}
     led_by: dict[str, Counter[str]] = {}
-    for signature in signatures(fields):
+    for signature in (rule for rule in plan.rules if rule.right):
         led_by.setdefault(max(signature.right, key=lambda key: bits.get(key, 0)), Counter()).update(
             signature.right
         )
     for lead, uses in led_by.items():
         yield lead, *(key for key, _ in uses.most_common() if key != lead)
+    if plan.signs_words:
+        yield ("record_key",)
+    if config.dedupe:
+        yield "whole_key", "id_hash"
 
 
 def _name(index: Index) -> str:

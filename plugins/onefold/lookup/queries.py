@@ -11,12 +11,14 @@ from psycopg2 import errors, sql
 
 from onefold.config import Config
 from onefold.errors import OnefoldError
+from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.database import Database
 
 log = logging.getLogger(__name__)
 
 
 def compiled_queries(database: Database, config: Config, reading: str) -> dict[str, sql.SQL]:
+    reading += plan_in_use(database, config).model_dump_json()  # lest a fit overtake the compiling
     kept = "select queries from {work}.lookup_queries where reading = {reading}"
     queries = database.has("work", "lookup_queries") and database.value(kept, reading=reading)
     if not queries:

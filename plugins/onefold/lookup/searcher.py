@@ -7,7 +7,7 @@ import polars as pl
 
 from onefold.config import Config
 from onefold.config.digest import reading_of
-from onefold.config.layout import sides_of
+from onefold.config.layout import sides_of, sources_of
 from onefold.errors import OnefoldError, TransientError
 from onefold.lookup import identities as given
 from onefold.lookup.finder import Finder
@@ -53,7 +53,7 @@ class Searcher:
 
     def read(self, text: TextIO) -> pl.DataFrame:
         """A CSV file as identities for `search`. Its own ids, if it has any, are in the column `id`."""
-        return given.read(self._left, text)
+        return given.read(self._left, [one for one in sources_of(self.config) if one.side == "left"], text)
 
     def close(self) -> None:
         self._pool.close()

@@ -18,6 +18,8 @@ from onefold.warehouse import models
 from onefold.warehouse.database import Database
 from onefold.warehouse.identity import hash_of_id
 from onefold.warehouse.pairs import PairReader
+from onefold.warehouse.texts import listed
+from onefold_ml.model import Model
 from onefold_ml.rivals import is_local
 
 KEYS = ["left_record", "right_record"]
@@ -101,12 +103,29 @@ def among_rivals(
             keys=asked[f"{side.side}_record"].to_list(),
         )
         pairs = pairs.join(keys, on=f"{side.side}_record")
-    rivals = database.frame(
-        "select * from {work}.candidate_pairs where left_record = any({keys}::bigint[])"
-        " or right_record = any({right_keys}::bigint[])",
-        keys=asked["left_record"].to_list(),
-        right_keys=[] if is_local(config.rivalry) else asked["right_record"].to_list(),
-    )
-    pairs = pairs.vstack(rivals.select(pairs.columns)).unique(KEYS).sort(KEYS)
     reader = PairReader(database, config, version.sampled)
+    if is_local(config.rivalry):
+        rivals = database.frame(
+            "select * from {work}.candidate_pairs where left_record in {keys}",
+            keys=listed(asked["left_record"]),
+        )
+    else:
+        rivals = _contenders(reader, version.model, asked)
+    pairs = pairs.vstack(rivals.select(pairs.columns)).unique(KEYS).sort(KEYS)
     return scored(config, version.model, pairs, reader.findings(pairs), reader.contradictions(pairs), True)
+
+
+def _contenders(reader: PairReader, model: Model, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Where both sides compete, a rival's rivals matter too, and so on."""
+    lefts, rights = (pairs[key].unique() for key in KEYS)
+    while True:
+        touching = reader.database.compose(
+            "(select * from {work}.candidate_pairs where left_record in {lefts} or right_record in {rights})",
+            lefts=listed(lefts),
+            rights=listed(rights),
+        )
+        found, _ = reader.contenders(reader.parts(touching), model)
+        known = len(lefts) + len(rights)
+        lefts, rights = lefts.append(found[KEYS[0]]).unique(), rights.append(found[KEYS[1]]).unique()
+        if len(lefts) + len(rights) == known:
+            return found

@@ -38,6 +38,7 @@ class Candidate(BaseModel):
     rank: int = Field(description="From 1, the likeliest first.")
     right_source: str
     right_id: str
+    entity_id: int | None = Field(None, description="Only in a deduplication.")
     score: float = Field(description="The probability that this is the one sought.")
     decision: Literal["match", "review", "no_match"] = Field(description="Act on `match` alone.")
     decided_by: str = Field(description="`model`, or the rule that held a high score for review.")

@@ -4,7 +4,7 @@ import polars as pl
 from fastapi import APIRouter, Response
 
 from onefold.config.layout import sides_of
-from onefold.lookup.answers import NOBODY
+from onefold.lookup.answers import NOBODY, caveat
 from onefold.review.sides import side_by_side
 from onefold.web.access import Looking, readable
 from onefold.web.api import Identity
@@ -31,4 +31,5 @@ def candidates(visit: Looking, identity: Identity) -> Response:
         for one in found
         if one["rank"]
     ]
-    return render("candidates", candidates=shown, note=found[0]["note"] if found else NOBODY)
+    note = found[0]["note"] if found else NOBODY
+    return render("candidates", candidates=shown, note=note, caveat=caveat(visit.job.config))

@@ -29,7 +29,7 @@ def test_an_abbreviation_is_closer_than_as_many_scattered_edits():
 
 
 def test_a_rare_word_counts_for_more_than_a_common_one_in_any_order():
-    rarity = Rarity(count_grams(column(*(f"SCHOOL {number}" for number in range(500)), "VORLANEC"), 1))
+    rarity = Rarity(count_grams([column(*(f"SCHOOL {n}" for n in range(500)), "VORLANEC").to_frame()], 1))
     lefts = column("VORLANEC SCHOOL", "TARVOUZE SCHOOL", "SCHOOL VORLANEC", None)
     (rare, common, reordered, blank), _ = overlap(
         lefts, column("VORLANEC", *["VORLANEC SCHOOL"] * 2, None), rarity
@@ -39,7 +39,11 @@ def test_a_rare_word_counts_for_more_than_a_common_one_in_any_order():
 
 @given(TEXTS)
 def test_a_similarity_is_symmetric_and_ignores_the_rest_of_its_batch(texts):
-    one, other, rarity = column(*texts), column(*texts[::-1]), Rarity(count_grams(column(*texts), 1))
+    one, other, rarity = (
+        column(*texts),
+        column(*texts[::-1]),
+        Rarity(count_grams([column(*texts).to_frame()], 1)),
+    )
     for measure in (affine_gap, lambda left, right: overlap(left, right, rarity)[0]):
         found = measure(one, other)
         assert ((found >= 0) & (found < 1.0001)).all()

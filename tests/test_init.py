@@ -96,6 +96,11 @@ def test_a_full_name_is_paired_with_two_columns_and_a_repeated_id_is_no_id():
     assert "Left out: 'PLZ'" in printed
 
 
+def test_a_header_that_its_values_belie_is_not_believed():
+    Path("a.csv").write_text("Title,Genre,Email\nDune Road,travel,yes\nOld Salt,crime,no\n")
+    assert types(init("a.csv")[1]) == {"title": "text", "genre": "text", "email": "text"}
+
+
 def test_odd_headers_stay_valid():
     odd = ["group", "order", "Select", 'o"dd', "{{ x }}", "a: b #c", "two\nlines", "王", "*"]
     quoted = ",".join('"' + header.replace('"', '""') + '"' for header in odd)

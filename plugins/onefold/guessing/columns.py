@@ -78,8 +78,8 @@ def _role(header: str, held: pl.Series) -> str | None:
         return "sex"
     if named == "birth_date" and len(held) and values.share(held, r"\d") < 0.5:
         return "birth_place.town"
-    if named == "sex" and held.n_unique() > 10:  # a genre
-        return None
+    if named in values.READABLE and len(held) and values.share(held, values.READABLE[named]) < values.MOST:
+        return shown  # a book's genre, or "Email" over yes and no
     return named or shown
 
 

@@ -19,6 +19,12 @@ SHAPES = {
     "address": r"(?i)^\d.* (?:st|street|ave?|avenue|rd|road|dr|drive|ln|lane|rue|bd|blvd|chemin|place)\b",
     "price": r"^[$€£] ?\d[\d.,]*$|^\d[\d., ]*[$€£]$",
 }
+# The least that values must have, for their header to be believed.
+READABLE = {
+    "email": "@",
+    "phone": r"(?:\d\D*){6}",
+    "sex": SHAPES["sex"] + r"|^(?:0?[0129](?:\.0)?|[uwx]|(?:wo)?man|masculin|f.minin|m.nnlich|weiblich)$",
+}
 LEGAL_FORM = r"(?i)\b(?:inc|ltd|llc|corp|co|plc|gmbh|ag|bv|nv|sa|sarl|sas)\b"
 SEPARATOR = r"([;|]+|\*{2,})"
 

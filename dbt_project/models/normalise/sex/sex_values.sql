@@ -18,10 +18,13 @@ recognised as (
     select
         given_value,
         case
-            when text in ('1', 'M', 'H', 'MALE', 'MAN', 'MASCULIN', 'HOMME', 'MR', 'MONSIEUR') then 'M'
             when
-                text in ('2', 'F', 'FEMALE', 'WOMAN', 'FEMININ', 'FEMME')
-                or text in ('MME', 'MADAME', 'MLLE', 'MELLE', 'MADEMOISELLE', 'MRS', 'MS', 'MISS')
+                text in ('1', 'M', 'H', 'MALE', 'MAN', 'MASCULIN', 'HOMME', 'MANNLICH')
+                or text in ('MR', 'MONSIEUR', 'HERR')
+                then 'M'
+            when
+                text in ('2', 'F', 'FEMALE', 'WOMAN', 'FEMININ', 'FEMME', 'W', 'WEIBLICH')
+                or text in ('MME', 'MADAME', 'MLLE', 'MELLE', 'MADEMOISELLE', 'MRS', 'MS', 'MISS', 'FRAU')
                 then 'F'
         end as sex
     from worded

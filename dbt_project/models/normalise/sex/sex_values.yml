@@ -26,7 +26,7 @@ unit_tests:
         is_incremental: false
         distinct_values: >
           select unnest(array[
-            '1', '2', '02', '1.0', 'h', 'Féminin', 'M.', 'Melle', 'autre', '10', '', '0', '?', 'N/A'
+            '1', '2', '02', '1.0', 'h', 'Féminin', 'M.', 'Melle', 'männlich', 'w', 'autre', '10', '', '0', '?', 'N/A'
           ]) as given_value
     expect:
       format: csv
@@ -40,5 +40,7 @@ unit_tests:
         Féminin,F
         M.,M
         Melle,F
+        männlich,M
+        w,F
         autre,
         10,

@@ -49,7 +49,7 @@ def monthly(config: Config) -> DAG:
             *(Stage(task_id=stage, config=config, poke_interval=timedelta(seconds=15)) for stage in STAGES),
         )
         dag.get_task("load").max_active_tis_per_dag = 1  # so that asking for the lease fills one slot at most
-        dag.get_task("publish").outlets = result_assets(config.name)
+        dag.get_task("publish").outlets = result_assets(config)
     return dag
 
 
@@ -63,7 +63,7 @@ def training(config: Config) -> DAG:
         default_args={"retries": 1, "on_failure_callback": partial(notify_failure, config)},
         tags=["onefold-training"],
     ) as dag:
-        Train(task_id="train", config=config, outlets=result_assets(config.name))
+        Train(task_id="train", config=config, outlets=result_assets(config))
     return dag
 
 

@@ -70,7 +70,11 @@ def run(
 def export(
     config: ConfigPath,
     table: Annotated[
-        str, typer.Argument(help="matches, confirmed_matches, scores, match_history, labels or rejects.")
+        str,
+        typer.Argument(
+            help="matches, confirmed_matches, scores, match_history, labels or rejects; "
+            "with `dedupe`, also entities, golden_records, entity_history or entity_ids."
+        ),
     ],
     out: Annotated[Path, typer.Argument(help="A .csv, .xlsx or .parquet file.")],
 ) -> None:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from psycopg2 import sql
 
 from onefold.config.layout import Side, stocks_of
+from onefold.entities import golden
 from onefold.errors import OnefoldError
 from onefold.tracking import champion
 from onefold.warehouse import models
@@ -61,7 +62,10 @@ def choose(run: Run, reading: str, stock: Stock | None) -> Plan:
     if (stock.model_version, stock.thresholds) != (version, run.config.thresholds.model_dump_json()):
         return Plan(Work.RESCORE, version, is_chosen)
     declines = is_chosen and any(one.status == models.WAITING for one in every.values())
-    return Plan(Work.INCREMENT if stock.has_changes or declines else Work.NOTHING, version, is_chosen)
+    has_new_rules = run.config.dedupe and golden.rules_of(run.config) != golden.stored_rules(run.database)
+    return Plan(
+        Work.INCREMENT if stock.has_changes or declines or has_new_rules else Work.NOTHING, version, is_chosen
+    )
 
 
 def _moved_to(run: Run, stored: list[models.Version]) -> int | None:

@@ -8,6 +8,7 @@ from onefold.warehouse.runs import Counts, Run
 TOTALS = (
     ("new files", "new lines", "rejects", "pairs", "pairs scored"),
     ("matches", "reviews", "confirmed", "withdrawn"),
+    ("entities", "merges", "splits"),
 )
 WORDS = {"confirmed": "newly matched"}
 MONTHS_NAMED = 12

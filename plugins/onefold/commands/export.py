@@ -9,6 +9,7 @@ from psycopg2 import sql
 from onefold.commands.terminal import err
 from onefold.config import Config, read_config
 from onefold.config.layout import sides_of
+from onefold.entities import ENTITY_TABLES
 from onefold.errors import OnefoldError, not_one_of
 from onefold.warehouse.database import Database, results_of
 from onefold.writers import write_xlsx, writer_of
@@ -19,10 +20,14 @@ ORDER |= {
     "match_history": "changed_at, left_id, right_id",
     "labels": "label_id",
     "entities": "entity_id, source, record_id",
+    "golden_records": "entity_id",
+    "entity_history": "changed_at, previous_id, entity_id",
+    "entity_ids": "known_id",
 }
-INTERNAL = ("left_record", "right_record", "record_key", "id_hash", "likeness", "file_month", "record_values")
+INTERNAL = ("left_record", "right_record", "record_key", "id_hash", "likeness", "file_month", "is_founder")
 # Each key of these JSON columns becomes a column of its own.
 PREFIXES = {"left_values": "left_", "right_values": "right_", "weights": "weight_", "agreement": "agreement_"}
+PREFIXES |= {"record_values": "", "golden_values": "", "origin_sources": "source_of_", "origin_ids": "id_of_"}
 SPREADSHEET_ROWS = 2**20 - 1
 
 
@@ -30,6 +35,10 @@ def export(path: Path, table: str, out: Path) -> None:
     if table not in ORDER:
         raise OnefoldError(not_one_of("table", table, ORDER))
     write, config = writer_of(out), read_config(path)
+    if table in ENTITY_TABLES and config.link:
+        raise OnefoldError(
+            f"Only a job with `dedupe:` has {table}. This one links: export confirmed_matches."
+        )
     # Beside the export, so that the rows go nowhere else, and a failure leaves an earlier export whole.
     with (
         results_of(config.name) as database,
@@ -51,8 +60,10 @@ def _flattened(database: Database, config: Config, table: str) -> sql.Composable
     name = sql.Identifier(table)
     # The configuration orders the columns, and names them when there is no row to read them from.
     labels = {f"{side.side}_values": list(side.labelled) for side in sides_of(config)}
+    labels |= dict.fromkeys(("record_values", "golden_values"), labels["left_values"])
     columns: dict[str, sql.Composable] = {}
-    for column in database.frame("select * from {results}.{name} limit 0", name=name).columns:
+    own = database.frame("select * from {results}.{name} limit 0", name=name).columns
+    for column in own:
         identifier = sql.Identifier(column)
         if column in INTERNAL:
             continue
@@ -60,12 +71,12 @@ def _flattened(database: Database, config: Config, table: str) -> sql.Composable
             columns[column] = identifier
             continue
         keys = (
-            "select jsonb_object_keys({column}) from (select {column} from {results}.scores limit 1) as one"
+            "select jsonb_object_keys({column}) from (select {column} from {results}.{name} limit 1) as one"
         )
-        stored = sorted(key for (key,) in database.execute(keys, column=identifier))
+        stored = sorted(key for (key,) in database.execute(keys, column=identifier, name=name))
         for key in dict.fromkeys([*labels.get(column, config.fields), *stored]):
             header = PREFIXES[column] + key
-            while header in columns:
+            while header in columns or header in own:
                 header += "_value"
             cast = sql.SQL("float8" if column == "weights" else "text")
             columns[header] = database.compose(

@@ -7,7 +7,7 @@ from onefold.commands.terminal import out, progress
 from onefold.config import read_config
 from onefold.config.layout import Side, sources_of
 from onefold.errors import OnefoldError, not_one_of
-from onefold.warehouse import erasure, stock
+from onefold.warehouse import erasure, stock, verdicts
 from onefold.warehouse.database import Database, connect, require_results
 from onefold.warehouse.files import stored_files
 from onefold.warehouse.runs import take_turn
@@ -26,6 +26,7 @@ def forget(path: Path, ids: list[str], files: list[str]) -> None:
         records = [_record(database, sides, given) for given in ids]
         named = [(side, name) for name in files for side in _holders(database, sides, name)]
         with database.transaction():
+            verdicts.take_turn(database)
             matches = database.value(MATCHES)
             lines = sum(erasure.forget_record(database, side, record_id, who) for side, record_id in records)
             lines += sum(erasure.forget_file(database, side, name, who) for side, name in named)
@@ -48,7 +49,8 @@ def _record(database: Database, sides: list[Side], given: str) -> tuple[Side, st
         raise OnefoldError(f"No record has the id '{given}', so nothing was erased.")
     if len(known) > 1:
         raise OnefoldError(
-            f"Both sources have the id '{given}'. Write it as {sides[0].name}:{given}, for example."
+            f"{'Both' if len(sides) == 2 else 'Several'} sources have the id '{given}'. "
+            f"Write it as {known[0][0].name}:{given}, for example."
         )
     return known[0]
 

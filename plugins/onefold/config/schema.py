@@ -156,6 +156,19 @@ class Thresholds(Section, frozen=True):
         return self
 
 
+class Preference(Section, frozen=True):
+    prefer: Annotated[list[str], Field(min_length=1), BeforeValidator(_listed)]  # sources, the best first
+
+
+def _golden_rule(given: object) -> object:
+    rules = ("most_common", "most_recent", "longest")
+    if isinstance(given, dict):
+        return Preference.model_validate(given)
+    if given not in rules:
+        raise ValueError(not_one_of("rule", str(given), [*rules, "{prefer: SOURCE}"]))
+    return given
+
+
 EVENTS = ("failure", "withdrawal")
 
 
@@ -186,6 +199,7 @@ class Config(Section, frozen=True):
     ]
     sources: dict[str, Source]
     thresholds: Thresholds = Field({}, validate_default=True)
+    golden: dict[str, Annotated[str | Preference, BeforeValidator(_golden_rule)]] = {}
     geography: str | None = None
     wait_days: int = Field(20, ge=0, le=365)  # after a month's end, for its files
     notify: Annotated[list[Notice], BeforeValidator(_listed)] = []
@@ -219,6 +233,18 @@ class Config(Section, frozen=True):
         if name in ("public", "information_schema") or name.startswith("pg_"):
             raise ValueError(f"'{name}' belongs to Postgres. Choose another name.")
         return name
+
+    @model_validator(mode="after")
+    def _golden_rules_apply(self) -> Self:
+        if self.golden and self.link:
+            raise ValueError("golden belongs to `dedupe`. Remove it.")
+        for name, rule in self.golden.items():
+            if name not in self.fields:
+                raise ValueError(f"golden: {not_one_of('field', name, self.fields)}")
+            for source in rule.prefer if isinstance(rule, Preference) else ():
+                if source not in self.source_names:
+                    raise ValueError(f"golden.{name}: {not_one_of('source', source, self.source_names)}")
+        return self
 
     @model_validator(mode="after")
     def _names_refer_to_something(self) -> Self:

@@ -31,12 +31,16 @@ def grouped(
 ) -> pl.DataFrame:
     """Adds `group` and `confidence` to rows of `id_hash`, `cluster` and `model_confidence`.
 
-    Kruskal's algorithm: `same` comes latest first, and then the judged clusters' own `pairs`, best first.
+    Kruskal's algorithm: `same` comes latest first, and then those of `pairs` within a cluster, best first.
     """
     is_judged = pl.col("id_hash").is_in(list(chain(*same, *different))).any().over("cluster")
     judged = members.filter(is_judged).sort("id_hash")
     groups = _Groups(judged["id_hash"], different)
-    for edge in chain(same, pairs):
+    clusters = dict(judged.select("id_hash", "cluster").iter_rows())
+    within = (
+        (one, other) for one, other in pairs if one in clusters and clusters[one] == clusters.get(other)
+    )
+    for edge in chain(same, within):
         groups.join(*edge)
     # A cluster's pairs need not connect what is left of it.
     for cluster in judged.group_by("cluster").agg("id_hash").sort("cluster")["id_hash"].to_list():

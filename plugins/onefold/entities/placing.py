@@ -1,19 +1,100 @@
-"""Which entity each record belongs to, for a run and a verdict alike. It needs no work table."""
+"""Verdicts, applied to the model's clusters and to the stored pairs, for a run and a reviewer alike."""
 
+from typing import NamedTuple
+
+import polars as pl
 from psycopg2 import sql
 
+from onefold.config import Config
+from onefold.config.layout import sides_of
 from onefold.entities.groups import grouped
 from onefold.entities.ids import identified
 from onefold.warehouse.database import Database
+from onefold.warehouse.identity import hash_of_end
+from onefold.warehouse.scores import IS_OUTDATED, PAIR, STANDING
 
+# A verdict stands even if its pair is not stored.
+LATEST = f"""
+    select distinct on ({PAIR})
+        {{one}} as one, {{other}} as other, labels.label_id, verdict,
+        coalesce({IS_OUTDATED}, false) as is_outdated
+    from ({STANDING}) as labels left join {{pairs}} as pairs using ({PAIR})
+    where left_id = any({{record_ids}}::text[])
+    order by {PAIR}, labels.label_id desc
+"""
+BEST_FIRST = "select {one} as one, {other} as other from {pairs} as pairs order by score desc, 1, 2"
 
-def place(database: Database, members: sql.Composable, placed: sql.Composable) -> None:
-    """Fill the table `placed` for `members`, which are whole clusters."""
-    rows = database.frame(
-        "select id_hash, cluster, model_confidence, previous_id, is_unchanged from {members} as members",
-        members=members,
+# A pair is a match exactly when its records share an entity.
+DECIDED = f"""
+    with places (record, place) as (select * from unnest({{records}}::bigint[], {{groups}}::bigint[])),
+    judged as (
+        select
+            {PAIR}, decision as previous_decision, model_decision, model_reason, latest.label_id, is_outdated,
+            case when not is_outdated then verdict end as verdict, lefts.place = rights.place as is_together,
+            (lefts.place, rights.place) in (select * from unnest({{apart}}::bigint[], {{foes}}::bigint[]))
+                as is_barred
+        from {{pairs}} as pairs
+        join places as lefts on lefts.record = {{one}}
+        join places as rights on rights.record = {{other}}
+        left join ({LATEST}) as latest on (one, other) = (lefts.record, rights.record)
     )
-    last_id = database.value("select last_id from {store}.entity_state")
-    found = identified(grouped(rows, [], [], []), last_id)
-    database.copy_in(placed, found.select("id_hash", "entity_id", "confidence"))
-    database.execute("analyze {placed}", placed=placed)
+    select
+        {PAIR}, previous_decision, case when verdict is not null then label_id end as label_id,
+        case
+            when is_together then 'match'
+            when verdict = 'different' then 'no_match'
+            when label_id is not null then 'review'
+            when is_barred then 'no_match'
+            else model_decision
+        end as decision,
+        case
+            when is_together and verdict = 'same' then 'verdict'
+            when is_together and model_decision = 'match' then model_reason
+            when is_together then 'verdict on another pair'
+            when verdict = 'same' then 'verdicts conflict'
+            when is_outdated then 'changed since its verdict'
+            when verdict is not null then 'verdict'
+            when is_barred then 'verdict on a rival'
+            else model_reason
+        end as decided_by
+    from judged
+"""
+MEMBERS = (
+    "select id_hash, cluster, model_confidence, previous_id, is_unchanged, is_founder from {members} as m"
+)
+PLACED = "id_hash bigint, previous_id bigint, entity_id bigint, confidence real, is_founder boolean"
+
+
+class Placing(NamedTuple):
+    placed: pl.DataFrame  # the columns of PLACED
+    decided: sql.Composable  # a query of the decisions that verdicts bear on
+
+
+def place(
+    database: Database, config: Config, members: sql.Composable, scores: sql.Composable, record_ids: list[str]
+) -> Placing:
+    """`members` are whole clusters. `record_ids` has every record of those that a verdict touches."""
+    one, other = map(hash_of_end, sides_of(config))
+    pairs = database.compose(
+        "(select * from {scores} as scores where left_id = any({ids}::text[]))", scores=scores, ids=record_ids
+    )
+    parts = {"one": one, "other": other, "pairs": pairs, "record_ids": record_ids}
+    rows = database.frame(MEMBERS, members=members)
+    present = rows["id_hash"].implode()
+    latest = database.frame(LATEST, **parts).filter(pl.all_horizontal(pl.col("one", "other").is_in(present)))
+    latest = latest.sort("label_id", descending=True)
+    # Once a record has changed, `same` no longer joins it, whereas `different` holds until someone looks.
+    same = latest.filter(verdict="same", is_outdated=False).select("one", "other").rows()
+    different = latest.filter(verdict="different").select("one", "other").rows()
+    rows = grouped(rows, same, different, database.execute(BEST_FIRST, **parts))
+
+    ends = database.value("select array(select unnest(array[{one}, {other}]) from {pairs} as pairs)", **parts)
+    known = rows.filter(pl.col("id_hash").is_in([*ends, *latest["one"], *latest["other"]]))
+    groups = dict(known.select("id_hash", "group").iter_rows())
+    barred = [(groups[a], groups[b]) for pair in different for a, b in (pair, pair[::-1])]
+    decided = database.compose(
+        DECIDED, records=list(groups), groups=list(groups.values()),
+        apart=[group for group, _ in barred], foes=[group for _, group in barred], **parts,
+    )  # fmt: skip
+    placed = identified(rows, database.value("select last_id from {store}.entity_state"))
+    return Placing(placed.select(column.split()[0] for column in PLACED.split(", ")), decided)

@@ -1,45 +1,146 @@
 """A run's entities: set out in work tables for the checks, then published."""
 
+import json
+
 from psycopg2 import sql
 
-from onefold.entities.placing import place
-from onefold.plan import scores_in_part
-from onefold.warehouse.runs import Run
+from onefold.config.layout import sides_of
+from onefold.entities import golden
+from onefold.entities.history import EVENTS, record_events
+from onefold.entities.placing import PLACED, place
+from onefold.plan import plan_of, scores_in_part
+from onefold.warehouse.files import LINE_BITS, stored_files
+from onefold.warehouse.lines import values_of
+from onefold.warehouse.runs import Counts, Run
+from onefold.warehouse.scores import DECISION, PAIR, SAME_PAIR
 
-MEMBERS = """
-    drop table if exists {work}.members, {work}.placed;
-    create unlogged table {work}.placed (id_hash bigint, entity_id bigint, confidence real);
-    create unlogged table {work}.members as
+JUDGED = "select unnest(array[left_hash, right_hash]) from {store}.judged_ids"
+
+# The records that the model redid, and every cluster that a verdict may tie them to.
+MEMBERS = f"""
+    drop table if exists {{work}}.members, {{work}}.placed;
+    create unlogged table {{work}}.placed ({PLACED});
+    create unlogged table {{work}}.members as
     select
         id_hash, keys.record_key, coalesce(clusters.cluster, id_hash) as cluster,
         coalesce(clusters.confidence, 1) as model_confidence,
-        old.entity_id as previous_id, old.record_key = keys.record_key as is_unchanged
-    from (select id_hash, record_key from {work}.left_keys where {redone}) as keys
-    left join {work}.clusters using (record_key)
-    left join {results}.entities as old using (id_hash);
-    analyze {work}.members
+        old.entity_id as previous_id, old.record_key = keys.record_key as is_unchanged, is_founder
+    from (select id_hash, record_key from {{work}}.left_keys where {{redone}}) as keys
+    left join {{work}}.clusters using (record_key)
+    left join {{results}}.entities as old using (id_hash)
+    union all
+    select id_hash, record_key, cluster, model_confidence, entity_id, true, is_founder
+    from {{results}}.entities
+    where not {{redone}}
+        and cluster in (select cluster from {{results}}.entities where id_hash in ({JUDGED}));
+    analyze {{work}}.members
+"""
+JUDGED_RECORDS = f"""
+    select array(select line_id from {{store}}.left_lines where id_hash = any(array(
+        select id_hash from {{work}}.members
+        where cluster in (select cluster from {{work}}.members where id_hash in ({JUDGED}))
+    )))
+"""
+PAIR_COLUMNS = f"{PAIR}, score, decision, model_decision, model_reason, left_values, right_values, agreement"
+PAIRS = f"""(
+    select {PAIR_COLUMNS} from {{work}}.fresh_scores
+    union all
+    select {PAIR_COLUMNS} from (select *, left_record as record_key from {{results}}.scores) as old
+    where not {{redone}}
+)"""
+DECIDE_AND_NOTE_THE_GONE = f"""
+    update {{work}}.fresh_scores as old set {DECISION} from ({{decided}}) as fresh where {SAME_PAIR};
+    insert into {{work}}.placed (id_hash, previous_id)
+    select id_hash, entity_id from {{results}}.entities as old
+    where {{redone}} and not exists (select from {{work}}.members where members.id_hash = old.id_hash);
+    analyze {{work}}.placed
+"""
+COUNTS = f"""
+    select
+        (select count(*) from {{results}}.golden_records)
+            + count(distinct entity_id) - count(distinct previous_id) as entities,
+        (select count(*) from ({EVENTS}) as events where event = 'merge') as merges,
+        (select count(*) from ({EVENTS}) as events where event = 'split') as splits,
+        count(*) filter (where entity_id <> previous_id) as regrouped,
+        count(*) filter (where previous_id is null) as new_records,
+        (select count(entity_id) from {{placed}} group by entity_id order by 1 desc limit 1) as largest_entity,
+        (select max(records) from {{results}}.golden_records) as largest_before
+    from {{placed}}
 """
 
-PUBLISH = """
-    delete from {results}.entities where {redone};
-    insert into {results}.entities
-    select source, record_id, entity_id, confidence, cluster, model_confidence, '{{}}', null, '{{}}',
-        members.id_hash, record_key
-    from {work}.members join {work}.placed using (id_hash) join {work}.stg_left_records using (record_key);
-    update {store}.entity_state set last_id = greatest(last_id, (select max(entity_id) from {work}.placed))
+DELETE_OUTDATED = """
+    with deleted as (
+        delete from {results}.entities as old
+        using {work}.placed left join {work}.members as new using (id_hash)
+        where old.id_hash = placed.id_hash and ({is_whole} or
+            (old.entity_id, old.confidence, old.cluster, old.model_confidence, old.record_key) is distinct from
+            (placed.entity_id, placed.confidence, new.cluster, new.model_confidence, new.record_key)
+        )
+        returning old.entity_id
+    ) select array(select distinct * from deleted)
+"""
+INSERT_MISSING = """
+    with missing as materialized (
+        select id_hash, entity_id, confidence, placed.is_founder, cluster, model_confidence, record_key
+        from {work}.members join {work}.placed using (id_hash)
+        where not exists (select from {results}.entities as old where old.id_hash = members.id_hash)
+    ), inserted as (
+        insert into {results}.entities (
+            source, record_id, entity_id, confidence, cluster, model_confidence, record_values, file_month,
+            likeness, is_founder, id_hash, record_key
+        )
+        select l.source, l.record_id, entity_id, confidence, cluster, model_confidence, {values}, {month},
+            {likeness}, is_founder, missing.id_hash, record_key
+        from missing join {work}.stg_left_records as l using (record_key)
+        join {work}.left_keys as keys using (record_key) {joins}
+        order by l.record_id
+        returning entity_id
+    ) select array(select distinct * from inserted)
+"""
+# A line that moves to a later file is no change to its record, yet makes it more recent.
+UPDATE_MONTHS = """
+    with updated as (
+        update {results}.entities as old set file_month = {month} from {work}.stg_left_records as l
+        where l.record_key = old.record_key and file_month is distinct from {month}
+        returning entity_id
+    ) select array(select distinct * from updated)
 """
 
 
-def stage_entities(run: Run) -> None:
-    database = run.database
-    database.execute(MEMBERS, redone=_redone(run))
-    place(database, database.compose("{work}.members"), database.compose("{work}.placed"))
+def stage_entities(run: Run) -> Counts:
+    """Fill `placed`, and bring the decisions in `fresh_scores` into line with it."""
+    database, placed = run.database, run.database.compose("{work}.placed")
+    in_part = "record_key in (select left_record from {work}.rescored_records)"
+    redone = database.compose(in_part if scores_in_part(run) else "true")
+    database.execute(MEMBERS, redone=redone)
+    members, pairs = database.compose("{work}.members"), database.compose(PAIRS, redone=redone)
+    found, decided = place(database, run.config, members, pairs, database.value(JUDGED_RECORDS))
+    database.copy_in(placed, found)
+    database.execute(DECIDE_AND_NOTE_THE_GONE, decided=decided, redone=redone)
+    counts = database.execute(COUNTS, placed=placed)[0]._asdict()
+    return {name.replace("_", " "): count or 0 for name, count in counts.items()}
 
 
 def publish_entities(run: Run) -> None:
-    run.database.execute(PUBLISH, redone=_redone(run))
-
-
-def _redone(run: Run) -> sql.Composable:
-    in_part = "record_key in (select left_record from {work}.rescored_records)"
-    return run.database.compose(in_part if scores_in_part(run) else "true")
+    """In the transaction that publishes, once the run counts as published."""
+    database, rules = run.database, golden.rules_of(run.config)
+    likeness, joins = golden.likeness(database, run.config)
+    month = database.compose(
+        "({months}::jsonb ->> (line_key >> {bits})::text)",
+        months=json.dumps({file.file_id: file.recency[0] for file in stored_files(database)}),
+        bits=LINE_BITS,
+    )
+    is_dated = any(rule["rule"] == "most_recent" for rule in rules)
+    record_events(database, database.compose("{work}.placed"), "run")
+    touched = database.value(DELETE_OUTDATED, is_whole=plan_of(run).work.is_whole)
+    touched += database.value(
+        INSERT_MISSING, values=values_of(sides_of(run.config)[0]), likeness=likeness, joins=joins,
+        month=month if is_dated else sql.NULL,
+    )  # fmt: skip
+    touched += database.value(UPDATE_MONTHS, month=month) if is_dated else []
+    if rules != golden.stored_rules(database):
+        golden.store_rules(database, rules)
+        touched += database.value("select array(select entity_id from {results}.golden_records)")
+    database.execute("analyze {results}.entities")
+    golden.refresh(database, touched)
+    database.execute("analyze {results}.golden_records")

@@ -3,7 +3,8 @@
 from psycopg2 import sql
 
 from onefold.config.layout import Side
-from onefold.warehouse.changes import death_columns, values_of
+from onefold.warehouse.changes import death_columns
+from onefold.warehouse.lines import values_of
 from onefold.warehouse.database import Database
 
 

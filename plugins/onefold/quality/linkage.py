@@ -66,13 +66,18 @@ def measure_matches(now: Counts, before: Counts) -> Iterator[Measure]:
 
 
 def measure_reversals(now: Counts, before: Counts, version: int) -> Measure:
+    changed, published = now["reversed"], before["matches"]
+    saw = f"it would reverse {changed:,} decisions, where {published:,} matches are published"
+    if "regrouped" in now:
+        changed, published = now["regrouped"], before["left records"]
+        saw = f"it would move {changed:,} of the {published:,} published records to another entity"
     return Measure(
         "new model",
         f"version {version}",
-        now["reversed"],
-        f"it would reverse {now['reversed']:,} decisions, where {before['matches']:,} matches are published",
+        changed,
+        saw,
         f"Approve it with --model {version}. Until then, runs keep the earlier model where it still applies.",
-        most=max(FEW, REVERSED_SHARE * before["matches"]),
+        most=max(FEW, REVERSED_SHARE * published),
     )
 
 

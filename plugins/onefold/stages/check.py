@@ -7,6 +7,7 @@ from onefold.config.layout import sources_of, stocks_of
 from onefold.errors import CheckFailedError
 from onefold.plan import Work
 from onefold.quality import expectations, linkage
+from onefold.quality.entities import measure_entities
 from onefold.quality.files import measure_file, measure_opposition
 from onefold.quality.measure import Measure
 from onefold.warehouse import models
@@ -47,7 +48,9 @@ def check_files(run: Run) -> Counts:
 def check_pairs(run: Run) -> Counts:
     now = run.counts()
     measures = [measure for side in stocks_of(run.config) for measure in linkage.measure_records(side, now)]
-    return _gate(run, "after_blocking", [*measures, *linkage.measure_pairs(now, run.published_counts())])
+    # A fit chooses the blocking of duplicates anew, so the last run's pairs are no guide.
+    before = {} if run.config.dedupe and run.row().work == Work.FIT else run.published_counts()
+    return _gate(run, "after_blocking", [*measures, *linkage.measure_pairs(now, before)])
 
 
 def check_matches(run: Run) -> Counts:
@@ -60,7 +63,12 @@ def check_matches(run: Run) -> Counts:
         run.published_counts(),
         run.row().model_version,
     )
-    measures = list(linkage.measure_matches(now, before))
+    last = run.last_published()
+    measures = list(
+        measure_entities(now, before if last and last.model_version == version else {})
+        if run.config.dedupe
+        else linkage.measure_matches(now, before)
+    )
     if run.row().model_chosen:
         run.update(accepted_by=run.request.accepted_by, accepted_because=f"chose model version {version}")
     elif before and run.row().work == Work.FIT:

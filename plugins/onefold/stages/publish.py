@@ -5,6 +5,7 @@ from datetime import date
 
 from onefold.config.schema import SIDES
 from onefold.entities.publishing import publish_entities
+from onefold.entities.revising import erase_records
 from onefold.months import month_of
 from onefold.plan import Work
 from onefold.tracking import champion
@@ -68,8 +69,6 @@ def publish(run: Run) -> Counts:
         # People go on reviewing while a run works.
         counts = stage_changes(run) if verdicts.last_id(database) != row.counts[LAST_VERDICT] else {}
         database.execute(MERGE_SCORES, month=month, run_id=run.run_id, version=row.model_version)
-        if run.config.dedupe:
-            publish_entities(run)
         database.execute(REPLACE_REJECTS, line_bits=LINE_BITS, line_mask=2**LINE_BITS - 1)
         drop_files(database, [file for file in files if not file.in_use])
         database.execute("update {store}.files set published = true; analyze {results}.scores")
@@ -80,6 +79,11 @@ def publish(run: Run) -> Counts:
             models.set_records(database, row.model_version, [row.counts[f"{side} records"] for side in SIDES])
         run.update(results_month=month)
         run.finish("published")
+        if run.config.dedupe:
+            publish_entities(run)
+            verdicts.publish_again(database, run.config)
+        else:  # the job may have been a deduplication
+            erase_records(database, database.compose("true"))
         thresholds = run.config.thresholds.model_dump_json()
         stock.settle(database, stock.Stock(row.reading, row.model_version, thresholds, has_changes=False))
     stored = models.versions(database)

@@ -10,8 +10,8 @@ from onefold.readers import insee
 from onefold.warehouse import verdicts
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import stored_files
-from onefold.warehouse.identity import hash_of_end, shown_column
-from onefold.warehouse.lines import hashes_in
+from onefold.warehouse.identity import hash_of_end
+from onefold.warehouse.lines import hashes_in, shown_value, values_of
 from onefold.warehouse.runs import Counts, Run
 from onefold.warehouse.scores import PAIR
 
@@ -28,6 +28,19 @@ KEEP_JUDGED = """
     )
 """
 
+# Among duplicates the cluster has the last word, and a high score that it refused goes to review.
+CLUSTERED = """(
+    select
+        left_record, right_record, score, weights, agreement,
+        case when is_together then 'match' when decision = 'match' then 'review' else decision end
+            as decision,
+        case when is_together = (decision = 'match') then decided_by else 'cluster' end as decided_by
+    from {work}.scored_pairs
+    left join {work}.clusters as lefts on lefts.record_key = left_record
+    left join {work}.clusters as rights on rights.record_key = right_record
+    cross join lateral (select coalesce(lefts.cluster = rights.cluster, false) as is_together) as found
+)"""
+
 FRESH_SCORES = """
     drop table if exists {work}.fresh_scores, {work}.outdated_scores, {work}.changed_decisions;
     create unlogged table {work}.fresh_scores as
@@ -38,7 +51,7 @@ FRESH_SCORES = """
         {left_values} as left_values, {right_values} as right_values, weights::jsonb, agreement::jsonb,
         left_record, right_record, decision as model_decision, decided_by as model_reason,
         null::bigint as label_id
-    from {work}.scored_pairs
+    from {scored} as scored
     join {work}.stg_left_records as l on l.record_key = left_record
     join {work}.{rights} as r on r.record_key = right_record
     -- A list filters each file as it is read, whereas the join comes after every line's id has been built.
@@ -117,6 +130,7 @@ def stage_changes(run: Run) -> Counts:
     database.execute(KEEP_JUDGED, rescored=_rescored(run))
     database.execute(
         FRESH_SCORES,
+        scored=database.compose(CLUSTERED if run.config.dedupe else "{work}.scored_pairs"),
         rights=sql.Identifier(f"stg_{right.stock}_records"),
         version=plan.model_version,
         death=death_columns(database, right),
@@ -126,9 +140,9 @@ def stage_changes(run: Run) -> Counts:
         right_hashes=_line_hashes(database, right),
         rescored=_rescored(run),
     )
-    verdicts.apply(database, run.config, database.compose("{work}.fresh_scores"))
-    if run.config.dedupe:
-        stage_entities(run)
+    entities = stage_entities(run) if run.config.dedupe else {}
+    if run.config.link:
+        verdicts.apply(database, run.config, database.compose("{work}.fresh_scores"))
     last, otherwise = run.last_published(), "rivals changed"
     if last and last.model_version != plan.model_version:
         otherwise = "new model"
@@ -152,7 +166,7 @@ def stage_changes(run: Run) -> Counts:
         is_reconfigured=bool(last and last.reading != run.row().reading),
         otherwise=otherwise,
     )
-    counts = database.execute(COUNTS)[0]._asdict()
+    counts = database.execute(COUNTS)[0]._asdict() | entities
     return {name.replace("_", " "): count for name, count in counts.items()} | {LAST_VERDICT: last_verdict}
 
 
@@ -187,22 +201,11 @@ def _line_hashes(database: Database, side: Side) -> str:
     return hashes
 
 
-def _given(side: Side, label: str) -> sql.Composable:
-    return sql.SQL("{}.{}").format(sql.Identifier(side.side[0]), shown_column(label))
-
-
-def values_of(side: Side) -> sql.Composable:
-    values = [sql.SQL("nullif({}, '')").format(_given(side, label)) for label in side.labelled]
-    return sql.SQL("jsonb_object({}, array[{}])").format(
-        sql.Literal(list(side.labelled)), sql.SQL(", ").join(values)
-    )
-
-
 def death_columns(database: Database, side: Side) -> sql.Composable:
     """A partial or impossible date is null here, and stays as given among the record's values."""
     if not side.is_register:
         return sql.SQL("null::date as death_date, null::text as death_place_code, null::text as death_act")
-    day, place, act = (_given(side, label) for label in insee.DEATH)
+    day, place, act = (shown_value(side, label) for label in insee.DEATH)
     first_of_month = database.compose("(left({day}, 6) || '01')::date", day=day)
     return database.compose(
         """case when {day} ~ '^[12][0-9][0-9][0-9](?:0[1-9]|1[0-2])[0-3][0-9]$' then

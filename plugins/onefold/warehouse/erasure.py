@@ -5,6 +5,8 @@ import re
 from psycopg2 import sql
 
 from onefold.config.layout import Side
+from onefold.config.schema import SIDES
+from onefold.entities.revising import erase_records, erase_values
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import StoredFile, delete_forgotten, drop_files, stored_files
 from onefold.warehouse.identity import SUFFIXED, hash_of_id, hashed, id_recipe
@@ -16,10 +18,11 @@ PAIR_TABLES = ("{results}.scores", "{results}.match_history", "{results}.labels"
 def knows(database: Database, side: Side, record_id: str) -> bool:
     id_hash = hash_of_id(side, sql.Literal(record_id))
     stored = "select from ({lines}) as lines where id_hash = {hash}"
-    published = f"select from {{results}}.match_history where {side.side}_id = {{id}}"
+    published = "select from {results}.match_history where {is_own}"
     return bool(database.value(
         f"select exists ({stored}) or exists ({published})",
-        lines=hashes_in(database, side, _files_of(database, side)), hash=id_hash, id=record_id,
+        lines=hashes_in(database, side, _files_of(database, side)), hash=id_hash,
+        is_own=_at_an_end(database, side, "{id} = {given}", given=record_id),
     ))  # fmt: skip
 
 
@@ -33,18 +36,10 @@ def forget_record(database: Database, side: Side, record_id: str, who: str) -> i
         source=side.name, hash=hashed(sql.Literal(base), side), suffix=suffix, recipe=id_recipe(side),
         who=who, id=record_id,
     )  # fmt: skip
-    column = sql.Identifier(f"{side.side}_id")
-    is_own = "{column} = {id}" if suffix else "{hash_of_column} = {hash}"
-    _delete_pairs(
-        database,
-        database.compose(
-            is_own,
-            column=column,
-            id=record_id,
-            hash_of_column=hash_of_id(side, column),
-            hash=hashed(sql.Literal(base), side),
-        ),
-    )
+    own = hashed(sql.Literal(base), side)
+    is_own = "{id} = {given}" if suffix else "{id_hash} = {own}"
+    _delete_pairs(database, _at_an_end(database, side, is_own, given=record_id, own=own))
+    erase_records(database, database.compose("id_hash = {own}", own=own))
     return sum(delete_forgotten(database, side, file.file_id) for file in _files_of(database, side))
 
 
@@ -54,12 +49,16 @@ def forget_file(database: Database, side: Side, name: str, who: str) -> int:
     erased, others = ([file for file in files if (file.name == name) == wanted] for wanted in (True, False))
     parts = {"erased": hashes_in(database, side, erased), "others": hashes_in(database, side, others)}
     only_there = "(select {0} from ({{erased}}) as erased except select {0} from ({{others}}) as others)"
-    id_hash = hash_of_id(side, sql.Identifier(f"{side.side}_id"))
-    _delete_pairs(database, database.compose("{id} in " + only_there.format("id_hash"), id=id_hash, **parts))
+    ids = database.compose(only_there.format("id_hash"), **parts)
+    _delete_pairs(database, _at_an_end(database, side, "{id_hash} in {ids}", ids=ids))
+    erase_records(database, database.compose("id_hash in {ids}", ids=ids))
     for key in ("line_hash", "~line_hash"):  # the second is that of a record whose id has a suffix
+        keys = database.compose(only_there.format(key), **parts)
         database.execute(
-            f"delete from {{results}}.scores where {side.side}_record in {only_there.format(key)}", **parts
+            "delete from {results}.scores where {is_own}",
+            is_own=_at_an_end(database, side, "{record} in {keys}", keys=keys),
         )
+        erase_values(database, database.compose("record_key in {keys}", keys=keys))
     for file in erased:
         database.execute(
             "insert into {store}.forgotten_files values ({source}, {name}, {content}, {who});"
@@ -72,6 +71,18 @@ def forget_file(database: Database, side: Side, name: str, who: str) -> int:
 
 def _files_of(database: Database, side: Side) -> list[StoredFile]:
     return [file for file in stored_files(database) if file.source == side.name]
+
+
+def _at_an_end(database: Database, side: Side, condition: str, **parts: object) -> sql.Composable:
+    """On a pair's {id}, {id_hash} or {record}. Among duplicates, a source's records are at either end."""
+    ends = []
+    for end in SIDES if side.is_deduplicated else [side.side]:
+        record_id, source, record = (sql.Identifier(f"{end}_{name}") for name in ("id", "source", "record"))
+        ends.append(database.compose(
+            f"{{source}} = {{name}} and {condition}", source=source, name=side.name, record=record,
+            id=record_id, id_hash=hash_of_id(side, record_id), **parts,
+        ))  # fmt: skip
+    return sql.SQL(" or ").join(ends)
 
 
 def _delete_pairs(database: Database, condition: sql.Composable) -> None:

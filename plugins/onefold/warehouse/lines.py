@@ -66,6 +66,17 @@ def hashes_in(database: Database, side: Side, files: Sequence[StoredFile]) -> sq
     return sql.SQL(" union all ").join([none, *selects])
 
 
+def shown_value(side: Side, label: str) -> sql.Composable:
+    return sql.SQL("{}.{}").format(sql.Identifier(side.side[0]), shown_column(label))
+
+
+def values_of(side: Side) -> sql.Composable:
+    values = [sql.SQL("nullif({}, '')").format(shown_value(side, label)) for label in side.labelled]
+    return sql.SQL("jsonb_object({}, array[{}])").format(
+        sql.Literal(list(side.labelled)), sql.SQL(", ").join(values)
+    )
+
+
 def _line_hash(side: Side, file: StoredFile) -> sql.Composable:
     """The same text is another record in a file that puts the month first."""
     flags = sum(2**at for at, given in enumerate(side.inputs, 1) if is_month_first(side, file, [given]))

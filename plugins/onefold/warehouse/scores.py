@@ -15,10 +15,19 @@ IS_OPEN = "(label_id is null and decided_by <> 'verdict on a rival')"  # no verd
 # What a verdict was given on. A record has changed materially if both of these have changed.
 VALUES = "jsonb_build_array(left_values, right_values)"
 EVIDENCE = "jsonb_build_array(agreement, model_reason like '%last seen%')"
+IS_OUTDATED = f"judged_values <> {VALUES} and judged_evidence <> {EVIDENCE}"
+DECISION = "decision = fresh.decision, decided_by = fresh.decided_by, label_id = fresh.label_id"
 MONTHS = """
     first_seen_month =
         case when fresh.decision <> 'no_match' then coalesce(old.first_seen_month, {month}) end,
     confirmed_month = case when fresh.decision = 'match' then coalesce(old.confirmed_month, {month}) end
+"""
+STANDING = """
+    select * from {results}.labels as given
+    where undoes is null and not exists (
+        select from {results}.labels as later
+        where (later.left_id, later.undoes) = (given.left_id, given.label_id)
+    )
 """
 
 

@@ -7,20 +7,22 @@ from psycopg2 import sql
 
 from onefold.config import Config
 from onefold.config.layout import sides_of
+from onefold.entities.revising import follow_verdicts
 from onefold.warehouse import questions
 from onefold.warehouse.database import Database
 from onefold.warehouse.identity import hash_of_end
-from onefold.warehouse.scores import EVIDENCE, MONTHS, PAIR, SAME_PAIR, VALUES, Pair, as_table
+from onefold.warehouse.scores import (
+    DECISION,
+    EVIDENCE,
+    IS_OUTDATED,
+    MONTHS,
+    PAIR,
+    SAME_PAIR,
+    STANDING,
+    VALUES, Pair, as_table,
+)
 
 VERDICTS = ("same", "different", "unsure")
-
-STANDING = """
-    select * from {results}.labels as given
-    where undoes is null and not exists (
-        select from {results}.labels as later
-        where (later.left_id, later.undoes) = (given.left_id, given.label_id)
-    )
-"""
 
 RECORDS = "window lefts as (partition by left_id), rights as (partition by right_id)"
 DECIDED = f"""
@@ -38,9 +40,7 @@ DECIDED = f"""
     ), judged as (
         select
             {PAIR}, latest.label_id, decision as previous_decision, model_decision, model_reason,
-            case
-                when judged_values <> {VALUES} and judged_evidence <> {EVIDENCE} then 'outdated' else verdict
-            end as verdict
+            case when {IS_OUTDATED} then 'outdated' else verdict end as verdict
         from {{table}} left join latest using ({PAIR})
         where left_id = any({{left_ids}}::text[])
             or right_id = any(array(
@@ -78,8 +78,7 @@ DECIDED = f"""
     from rivalled
 """
 IS_GIVEN = f"({PAIR}) = (given.{', given.'.join(Pair._fields)})"
-DECISION = "decision = fresh.decision, decided_by = fresh.decided_by, label_id = fresh.label_id"
-FROM_DECIDED = f"""from ({DECIDED}) as fresh
+FROM_DECIDED = f"""from ({{decided}}) as fresh
     where {SAME_PAIR} and (old.decision, old.decided_by, old.label_id)
         is distinct from (fresh.decision, fresh.decided_by, fresh.label_id)"""
 
@@ -149,7 +148,13 @@ def last_id(database: Database) -> int:
 def apply(database: Database, config: Config, table: sql.Composable) -> None:
     """To scores that are not published yet."""
     update = f"update {{table}} as old set {DECISION} {FROM_DECIDED}"
-    database.execute(update, table=table, **_reach(database, config, None))
+    decided = database.compose(DECIDED, table=table, **_reach(database, config, None))
+    database.execute(update, table=table, decided=decided)
+
+
+def publish_again(database: Database, config: Config) -> None:
+    """Among duplicates, a verdict can carry a run's changes to pairs that it did not score."""
+    _publish(database, config, database.value("select array(select distinct left_id from {results}.labels)"))
 
 
 def _reach(database: Database, config: Config, left_ids: list[str] | None) -> dict[str, object]:
@@ -162,6 +167,11 @@ def _reach(database: Database, config: Config, left_ids: list[str] | None) -> di
 
 def _publish(database: Database, config: Config, left_ids: list[str]) -> int:
     """To the published scores, as part of the last run. Returns the number of decisions changed."""
+    table = database.compose("{results}.scores")
+    if config.dedupe:
+        decided = follow_verdicts(database, config, left_ids)
+    else:
+        decided = database.compose(DECIDED, table=table, **_reach(database, config, left_ids))
     changed = database.execute(
         f"""with last as (
             select * from {{results}}.runs where status = 'published' order by run_id desc limit 1
@@ -175,9 +185,9 @@ def _publish(database: Database, config: Config, left_ids: list[str]) -> int:
             run_id, results_month, updated.model_version, {PAIR},
             previous_decision, decision, score, 'verdict'
         from updated, last where previous_decision <> decision returning 1""",
-        table=database.compose("{results}.scores"),
+        table=table,
         month=sql.SQL("(select results_month from last)"),
-        **_reach(database, config, left_ids),
+        decided=decided,
     )
     return len(changed)
 

@@ -116,6 +116,7 @@ def upgrade(results: str, store: str) -> None:
             record_values jsonb not null,
             file_month text,
             likeness integer[] not null,
+            is_founder boolean not null,
             id_hash bigint not null,
             record_key bigint not null,
             primary key (record_id, source)

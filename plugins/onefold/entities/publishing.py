@@ -63,9 +63,9 @@ COUNTS = f"""
         (select count(*) from ({EVENTS}) as events where event = 'split') as splits,
         count(*) filter (where entity_id <> previous_id) as regrouped,
         count(*) filter (where previous_id is null) as new_records,
-        (select count(entity_id) from {{placed}} group by entity_id order by 1 desc limit 1) as largest_entity,
+        (select count(entity_id) from {{placed}} as placed group by entity_id order by 1 desc limit 1) as largest_entity,
         (select max(records) from {{results}}.golden_records) as largest_before
-    from {{placed}}
+    from {{placed}} as placed
 """
 
 DELETE_OUTDATED = """

@@ -4,6 +4,7 @@ import csv
 from collections import Counter, defaultdict
 
 from onefold.config import read_config
+from onefold.review.judging import Verdict, judge
 from onefold.warehouse import verdicts
 from onefold.warehouse.database import results_of
 
@@ -46,10 +47,9 @@ class Deduplication:
         }
 
     def judge(self, one, other, verdict):
-        pair = self.pairs()[frozenset([one, other])]
         with results_of(self.job.name) as database:
-            given = [verdicts.Verdict(pair.left_id, pair.right_id, verdict)]
-            verdicts.record(database, read_config(self.job.path), given, "ada")
+            given = [Verdict(":".join(one), ":".join(other), verdict)]
+            judge(database, read_config(self.job.path), given, "ada")
         self.assert_consistent()
 
     def undo(self):

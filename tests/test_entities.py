@@ -127,7 +127,7 @@ def test_a_runaway_entity_stops_the_run(people):
     entities = people.entities()
     people.write(
         "shop-2024-04",
-        [[f"t{n}", "Tess", "Tester", "1970-06-15", "t@example.org", "", ""] for n in range(101)],
+        [[f"t{n}", "Tess", "Tester", "1970-06-15", "t@example.org", "45.1", "5.7"] for n in range(101)],
     )
     with pytest.raises(CheckFailedError, match=r"runaway entity.*101 of 105 records"):
         people.run()

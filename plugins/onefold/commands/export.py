@@ -47,7 +47,8 @@ def export(path: Path, table: str, out: Path) -> None:
         copied, written = Path(folder, "rows"), Path(folder, out.name)
         with copied.open("wb") as file:
             schema = database.copy_out(_flattened(database, config, table), file)
-        rows = pl.scan_csv(copied, schema=schema, glob=False)
+        # The header is skipped, since polars would misread a quotation mark in it.
+        rows = pl.scan_csv(copied, schema=schema, glob=False, has_header=False, skip_rows=1)
         count = rows.select(pl.len()).collect().item()
         if write is write_xlsx and count > SPREADSHEET_ROWS:
             raise OnefoldError(f"{count:,} rows are more than a sheet holds. Export to .csv or .parquet.")

@@ -9,7 +9,8 @@ EVENTS = """
         select previous_id, entity_id, count(*) as records, min(id_hash) as id_hash from {placed} as placed
         where previous_id is not null and previous_id is distinct from entity_id group by 1, 2
     ), kept as (
-        select distinct entity_id as previous_id, true as is_kept from {placed} as placed where entity_id = previous_id
+        select distinct entity_id as previous_id, true as is_kept
+        from {placed} as placed where entity_id = previous_id
     )
     select * from (
         select previous_id, entity_id, records, id_hash, case
@@ -45,7 +46,8 @@ RECORD = f"""
     from events,
         (select * from {{results}}.runs where status = 'published' order by run_id desc limit 1) as last;
 
-    update {{store}}.entity_state set last_id = greatest(last_id, (select max(entity_id) from {{placed}} as placed))
+    update {{store}}.entity_state
+    set last_id = greatest(last_id, (select max(entity_id) from {{placed}} as placed))
 """
 
 

@@ -63,7 +63,8 @@ COUNTS = f"""
         (select count(*) from ({EVENTS}) as events where event = 'split') as splits,
         count(*) filter (where entity_id <> previous_id) as regrouped,
         count(*) filter (where previous_id is null) as new_records,
-        (select count(entity_id) from {{placed}} as placed group by entity_id order by 1 desc limit 1) as largest_entity,
+        (select count(entity_id) from {{placed}} as placed group by entity_id order by 1 desc limit 1)
+            as largest_entity,
         (select max(records) from {{results}}.golden_records) as largest_before
     from {{placed}} as placed
 """
@@ -73,8 +74,8 @@ DELETE_OUTDATED = """
         delete from {results}.entities as old
         using {work}.placed left join {work}.members as new using (id_hash)
         where old.id_hash = placed.id_hash and ({is_whole} or
-            (old.entity_id, old.confidence, old.cluster, old.model_confidence, old.record_key) is distinct from
-            (placed.entity_id, placed.confidence, new.cluster, new.model_confidence, new.record_key)
+            (old.entity_id, old.confidence, old.cluster, old.model_confidence, old.record_key)
+            is distinct from (placed.entity_id, placed.confidence, new.cluster, new.model_confidence, new.record_key)
         )
         returning old.entity_id
     ) select array(select distinct * from deleted)

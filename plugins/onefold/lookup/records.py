@@ -4,8 +4,8 @@ from psycopg2 import sql
 
 from onefold.config.layout import Side
 from onefold.warehouse.changes import death_columns
-from onefold.warehouse.lines import values_of
 from onefold.warehouse.database import Database
+from onefold.warehouse.lines import values_of
 
 
 def records_query(database: Database, side: Side, id_hashes: sql.Composable) -> sql.Composable:

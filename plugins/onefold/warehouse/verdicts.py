@@ -19,7 +19,9 @@ from onefold.warehouse.scores import (
     PAIR,
     SAME_PAIR,
     STANDING,
-    VALUES, Pair, as_table,
+    VALUES,
+    Pair,
+    as_table,
 )
 
 VERDICTS = ("same", "different", "unsure")

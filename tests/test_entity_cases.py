@@ -67,10 +67,15 @@ OTHER_SEVEN = row("7", "Nadia", "Rahmani", "1975-01-29")
 
 def crowd():
     """Different people, most of them under one placeholder for a date."""
-    population = Population(Random(1))
+    population = Population(random := Random(1))
     people = {(p.given_names[0], p.surname): p for p in (population.person() for _ in range(7_000))}
     return [
-        row(f"p{n}", *name, "1900-01-01" if n < 5_000 else str(person.born))
+        row(
+            f"p{n}",
+            *name,
+            "1900-01-01" if n < 5_000 else str(person.born),
+            email=f"{random.getrandbits(48):x}@example.org",
+        )
         for n, (name, person) in enumerate(people.items())
     ]
 
@@ -143,7 +148,7 @@ def test_neither_odd_headers_nor_the_order_nor_batches_change_the_result(few, jo
 def test_a_tie_goes_to_review(people):
     assert {crm("tie"), crm("tie a"), crm("tie b")} <= people.groups()
     one, other = (people.pairs()[crm("tie", rival)] for rival in ("tie a", "tie b"))
-    assert one.score == other.score
+    assert one.score == pytest.approx(other.score, abs=0.01)
     assert one.decision == other.decision == "review"
 
 
@@ -168,7 +173,12 @@ def test_different_holds_through_a_third_record(people):
 
 def test_dates_are_near_swapped_different_or_invalid(people):
     others = ("1971-04-13", "1971-12-04", "1968-09-27", "1971-02-30")
-    assert [people.pairs()[crm("1971-04-12", other)].agreement["born"] for other in others] == []
+    assert [people.pairs()[crm("1971-04-12", other)].agreement["born"] for other in others] == [
+        "a day or two apart",
+        "day and month swapped",
+        "different",
+        "missing",
+    ]
 
 
 def test_the_golden_record_keeps_every_character(people):

@@ -40,12 +40,13 @@ class Assessment:
         return scores
 
     def evidence(self) -> Floats:
-        """A column of bits for each aspect, NaN if missing, then what the forest adds to the log odds."""
+        """Each aspect's bits, NaN if missing; whether each is vague; and the forest's shift in log odds."""
         bits = [
             np.where(self.findings[key].level == MISSING, np.nan, bits) for key, bits in self.bits.items()
         ]
         shift = log_odds(self.scores()) - log_odds(self.belief[SAME])
-        return np.column_stack([*bits, shift]).astype(np.float32)
+        vague = [np.broadcast_to(self.findings[key].is_vague, len(shift)) for key in self.bits]
+        return np.column_stack([*bits, *vague, shift]).astype(np.float32)
 
     def features(self, rows: Flags) -> Features:
         found = {f"log odds: {name}": log_odds(chance[rows]) for name, chance in self.belief.items()}

@@ -16,6 +16,7 @@ from onefold_ml.arrays import Floats, Integers, logit, positions
 from onefold_ml.model import SAME, Model
 
 DELEGATES = 6  # of a group, which are compared with all those of a neighbouring group
+VAGUE_SAY = 1e-12  # an initial or a year alone counts only where no member has more
 
 # For pairs of records: what `Assessment.evidence` gives.
 Weigh = Callable[[Integers, Integers], Floats]
@@ -32,7 +33,10 @@ class Clustering:
     def __init__(self, model: Model, count: int, one: Integers, other: Integers, weigh: Weigh) -> None:
         self.model, self.weigh, self.records = model, weigh, np.arange(count)
         self.edges = pl.DataFrame({"one": np.append(one, other), "other": np.append(other, one)})
-        self.weighed, self.evidence = np.zeros(0, np.int64), np.zeros((0, len(model.rates) + 1), np.float32)
+        self.weighed, self.evidence = (
+            np.zeros(0, np.int64),
+            np.zeros((0, 2 * len(model.rates) + 1), np.float32),
+        )
 
     def cut(self, threshold: float) -> tuple[Integers, Floats]:
         """Each record's group, named by a member, and the probability that it belongs there."""
@@ -93,15 +97,16 @@ class Clustering:
     def _odds(
         self, link: Integers, weight: Floats, evidence: Floats, size_a: Integers, size_b: Integers
     ) -> Floats:
-        def mean(values: Floats, missing: float) -> Floats:
+        def mean(values: Floats, weight: Floats, missing: float) -> Floats:
             is_known = ~np.isnan(values)
             sums, weights = (
                 np.bincount(link[is_known], w[is_known], len(size_a)) for w in (weight * values, weight)
             )
             return np.asarray(np.divide(sums, weights, out=np.full(len(sums), missing), where=weights > 0))
 
+        say = np.where(evidence[:, len(self.model.rates) : -1], VAGUE_SAY, 1)
         bits = {
-            (rates.slot, rates.aspect): np.log2(mean(np.exp2(evidence[:, at]), 1.0))
+            (rates.slot, rates.aspect): np.log2(mean(np.exp2(evidence[:, at]), weight * say[:, at], 1.0))
             for at, rates in enumerate(self.model.rates)
         }
         # One record may be mistaken, whereas two groups that each hold to a value are in real conflict.
@@ -110,7 +115,7 @@ class Clustering:
             {key: np.where(one < 0, firmness * one, one) for key, one in bits.items()}
         )
         same = odds.pop(SAME) / (1 + sum(odds.values()))
-        return np.asarray(np.log(same) + mean(evidence[:, -1], 0.0))
+        return np.asarray(np.log(same) + mean(evidence[:, -1], weight, 0.0))
 
     def _evidence(self, one: Integers, other: Integers) -> Floats:
         """Each pair is weighed once."""

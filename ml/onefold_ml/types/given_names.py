@@ -121,7 +121,7 @@ def _first_name(
         ),
         ("similar", ((distance == 2) & (length >= 5)) | (cut & (length >= 3)), misspelt),
     )
-    return replace(graded, commoner=commoner)
+    return replace(graded, commoner=commoner, is_vague=length == 1)
 
 
 @cache

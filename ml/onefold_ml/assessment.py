@@ -40,12 +40,12 @@ class Assessment:
         return scores
 
     def evidence(self) -> Floats:
-        """Each aspect's bits, NaN if missing; whether each is vague; and the forest's shift in log odds."""
+        """Each aspect's bits, NaN if missing; whether each fits many; and the forest's shift in log odds."""
         bits = [
             np.where(self.findings[key].level == MISSING, np.nan, bits) for key, bits in self.bits.items()
         ]
         shift = log_odds(self.scores()) - log_odds(self.belief[SAME])
-        vague = [np.broadcast_to(self.findings[key].is_vague, len(shift)) for key in self.bits]
+        vague = [self.findings[key].fits_many() for key in self.bits]
         return np.column_stack([*bits, *vague, shift]).astype(np.float32)
 
     def features(self, rows: Flags) -> Features:

@@ -16,7 +16,7 @@ from onefold_ml.arrays import Floats, Integers, logit, positions
 from onefold_ml.model import SAME, Model
 
 DELEGATES = 6  # of a group, which are compared with all those of a neighbouring group
-VAGUE_SAY = 1e-12  # an initial or a year alone counts only where no member has more
+VAGUE_SAY = 1e-12  # an initial counts only where no pair between the groups has more to say
 
 # For pairs of records: what `Assessment.evidence` gives.
 Weigh = Callable[[Integers, Integers], Floats]

@@ -25,6 +25,7 @@ class Level:
     m: float
     u: float | None = None
     confirms: bool = False  # close enough to tell a person from a relative
+    fits_many: bool = False  # one value can agree so with two that differ from each other
     at: float | None = None  # on a scale: the least similarity that reaches it
 
 
@@ -99,6 +100,9 @@ class Evidence:
 
     def confirms(self) -> Flags:
         return self.lookup([level.confirms for level in self.comparison.levels], False).astype(bool)
+
+    def fits_many(self) -> Flags:
+        return self.lookup([level.fits_many for level in self.comparison.levels], False).astype(bool)
 
     def differs(self) -> Flags:
         return np.asarray(self.level == len(self.comparison.levels) - 1)

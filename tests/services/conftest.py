@@ -9,12 +9,14 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from jobs import death, onefold
+from duplicates import Deduplication
+from jobs import Job, death, onefold
 from onefold.demo.files import write_sample
 from onefold.services.settings import Settings, folder
 from services.driving import FORMULA, QUERY, SCRIPT, Visitor, succeeds
 
 NOTIFY = "notify: {notifier: notifiers.ToFile, arguments: {path: '%s'}}\n"
+FIELDS = {"given_names": "given_names", "surname": "surname", "born": "birth_date", "email": "email"}
 FOLLOWER = """
 from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import DAG, Asset
@@ -32,6 +34,7 @@ def up(tmp_path_factory):
     config.write_text(config.read_text() + NOTIFY % inbox)
     truth = write_sample(files / "people", "people", 4000)
     people = files / "people/linkage.yml"
+    duplicates = Deduplication(Job(tmp_path_factory.mktemp("duplicates"), "twins"), FIELDS)
     with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
         patch.setenv("ONEFOLD_HOME", str(tmp_path_factory.mktemp("services") / "l'été dernier"))
         patch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=":")
@@ -40,13 +43,13 @@ def up(tmp_path_factory):
             stack.enter_context(socket.create_server(("127.0.0.1", int(Settings.airflow_port))))
         (folder("dags") / "follower.py").write_text(FOLLOWER)
         stack.callback(onefold, "down")
-        said = succeeds("up", config, people)
+        said = succeeds("up", config, people, duplicates.job.path)
         airflow, mlflow = re.findall(r"(http\S+)  user (\S+)  password (\S+)", said)
         analyst = re.search(r"postgresql://\S+", said)[0]
         review = re.search(r"Review +(\S+)", said)[1]
         yield SimpleNamespace(
             config=config, inbox=inbox, said=said, airflow=airflow, mlflow=mlflow, analyst=analyst,
-            review=review, people=people, truth=truth,
+            review=review, people=people, truth=truth, duplicates=duplicates,
         )  # fmt: skip
 
 

@@ -52,7 +52,7 @@ def test_each_service_wants_its_password(up):
 
 def test_up_again_or_with_a_broken_configuration_stops_nothing(up):
     (before,) = processes.marked("supervisor")
-    assert succeeds("up", up.config, up.people) == up.said
+    assert succeeds("up", up.config, up.people, up.duplicates.job.folder / "linkage.yml") == up.said
     assert "Cannot read the configuration" in onefold("up", up.config.with_name("absent.yml")).stderr
     assert up.said in succeeds("status")
     assert before.is_running()

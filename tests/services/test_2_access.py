@@ -71,7 +71,7 @@ def test_an_edited_configuration_is_followed(up, ada):
     original = up.people.read_text()
     assert "surname_2" in inputs()["people"]
     up.people.write_text("name: [")
-    assert list(inputs()) == ["sample"]
+    assert list(inputs()) == ["sample", "twins"]
     up.people.write_text(original.replace("[Nom de naissance, Nom]", "Nom"))
     assert "surname_2" not in inputs()["people"]
     up.people.write_text(original)

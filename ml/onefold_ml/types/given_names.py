@@ -38,7 +38,7 @@ FIRST = Comparison(
         Level("close spelling", m=0.035, confirms=True),
         Level("one of the later names", m=0.03, confirms=True),
         Level("nickname", m=0.002, u=0.003),
-        Level("initial", m=0.003, u=0.001),
+        Level("initial", m=0.003, u=0.001, fits_many=True),
         Level("close to a later name", m=0.002),
         Level("similar", m=0.007),
         Level("different", m=0.002, u=0.97),
@@ -121,7 +121,7 @@ def _first_name(
         ),
         ("similar", ((distance == 2) & (length >= 5)) | (cut & (length >= 3)), misspelt),
     )
-    return replace(graded, commoner=commoner, is_vague=length == 1)
+    return replace(graded, commoner=commoner)
 
 
 @cache

@@ -75,7 +75,8 @@ DELETE_OUTDATED = """
         using {work}.placed left join {work}.members as new using (id_hash)
         where old.id_hash = placed.id_hash and ({is_whole} or
             (old.entity_id, old.confidence, old.cluster, old.model_confidence, old.record_key)
-            is distinct from (placed.entity_id, placed.confidence, new.cluster, new.model_confidence, new.record_key)
+            is distinct from
+            (placed.entity_id, placed.confidence, new.cluster, new.model_confidence, new.record_key)
         )
         returning old.entity_id
     ) select array(select distinct * from deleted)

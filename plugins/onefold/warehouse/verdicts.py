@@ -1,6 +1,6 @@
 """People's verdicts. They are only ever added to, and the latest on a pair outranks the model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from psycopg2 import sql
@@ -124,20 +124,24 @@ def record(database: Database, config: Config, verdicts: Mapping[Pair, str], who
     return len(added), _publish(database, config, [row.left_id for row in added])
 
 
-def undo(database: Database, config: Config, who: str) -> Any:
-    """Take back this person's last verdict that stands, and ask them again. Returns the row of `scores`."""
+def undo(database: Database, config: Config, who: str, label_ids: Sequence[int] = ()) -> Any:
+    """Take back this person's last verdict that stands, and ask them again. Returns the row of `scores`.
+
+    With `label_ids`, take back all those of theirs at once, and ask nothing.
+    """
     with database.transaction():
         take_turn(database)
         undone = database.execute(
             f"""insert into {{results}}.labels
                 ({PAIR}, verdict, undoes, labelled_by, purpose, judged_values, judged_evidence)
             select {PAIR}, 'undone', label_id, labelled_by, purpose, judged_values, judged_evidence
-            from ({STANDING}) as standing where labelled_by = {{who}} order by label_id desc limit 1
+            from ({STANDING}) as standing where labelled_by = {{who}}
+                and ({{is_last}} or label_id = any({{ids}}::bigint[])) order by label_id desc limit {{count}}
             returning {PAIR}, purpose""",
-            who=who,
-        )
-        for row in undone:
-            _publish(database, config, [row.left_id])
+            who=who, ids=list(label_ids), is_last=not label_ids, count=len(label_ids) or 1,
+        )  # fmt: skip
+        _publish(database, config, [row.left_id for row in undone])
+        for row in () if label_ids else undone:
             asked = questions.ask(database, [Pair.of(row)], who, questions.A_SITTING, row.purpose == "audit")
             return next(iter(asked), None)
     return None

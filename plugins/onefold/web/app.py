@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from onefold.errors import BusyError, OnefoldError, TransientError
-from onefold.web import api, review, search
+from onefold.web import api, entities, review, search
 from onefold.web.access import readable
 from onefold.web.guard import LARGEST_BODY, Guard
 from onefold.web.plugin import ROOT
@@ -19,7 +19,7 @@ from onefold.web.rendering import refusal
 app = FastAPI(title="onefold", version="1", openapi_url="/api/openapi.json", docs_url=None, redoc_url=None)
 app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LARGEST_BODY)  # for a body of unstated length
 app.add_middleware(Guard)
-for router in (review.router, search.router, api.router):
+for router in (review.router, entities.router, search.router, api.router):
     app.include_router(router)
 app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
 

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from onefold.config.schema import SIDES
+from onefold.entities.editing import entities_of
 from onefold.errors import OnefoldError
 from onefold.naming import name_of, names_of
 from onefold.review.judging import BadVerdictError, Verdict, any_pair, judge, stored_pairs
@@ -153,6 +154,8 @@ def _show(visit: Visit, database: Database, pair: Any, notice: str) -> Response:
         rivals=[rivals(side) for side in SIDES[: 1 if config.rivalry == "many_to_one" else 2]],
         waterfall=None if is_blind else waterfall(prior_odds, weights, pair.score),
         thresholds=config.thresholds,
+        job=config.name,
+        entities=entities_of(database, Pair.of(pair)) if config.dedupe and not is_blind else [],
     )
 
 

@@ -93,6 +93,7 @@ def test_entities_are_measured_by_their_pairs_among_the_records_that_the_truth_n
     assert found["missed"] == {"never proposed by blocking": 2, "record not loaded": 1}
     (merged,), (split,) = found["worst"]["merged"], found["worst"]["split"]
     assert [one["id"] for one in merged["examples"]] == ["shop:7", "shop:8"]
+    assert merged["examples"][0]["values"]["surname"] == "Varnholt"
     assert (split["entity"], split["records"], split["parts"], split["pairs"]) == ("A", 3, 2, 2)
     by_source = ["source,id,entity", "shop,7,A", "web,7,A", "shop,8,B", "web,x7,A", "web,gone,B"]
     assert evaluated(duplicates, capsys, *by_source) == found
@@ -162,11 +163,11 @@ def test_duplicates_are_known_by_source_and_id_in_either_order(duplicates):
     offered = [set(line.split(",")[:2]) for line in sheet.read_text().splitlines()]
     assert {"shop:7", "web:7"} in offered
     imported(duplicates, "web:7,shop:7,different", "shop:7,web:7,different", "8,shop:7,same")
-    imported(duplicates, "7,web,8,shop,same", header="left_id,left_source,right_id,right_source,verdict")
+    imported(duplicates, "7,web,8,shop,different", header="left_id,left_source,right_id,right_source,verdict")
     assert judged(duplicates) == {
         frozenset({"web:7", "shop:7"}): "no_match",
         frozenset({"shop:8", "shop:7"}): "match",
-        frozenset({"shop:8", "web:7"}): "match",
+        frozenset({"shop:8", "web:7"}): "no_match",
     }
 
 

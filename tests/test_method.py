@@ -87,7 +87,10 @@ def test_rivals_compete_as_far_as_the_cardinality_says(cardinality, expected):
 
 def clustered(*records):
     """A record is a letter for each field, or a dot for a blank. Any two that agree link a pair."""
-    rates = [Rates(slot=slot, aspect="", levels=[], m=[], u=[]) for slot in "1234"[: len(records[0])]]
+    rates = [
+        Rates(slot=slot, aspect="", levels=["same", "different"], m=[0.99, 0.01], u=[0.01, 0.99])
+        for slot in "1234"[: len(records[0])]
+    ]
 
     def bits(one, other):
         return np.nan if "." in (one, other) else 7 if one == other else -7

@@ -15,6 +15,7 @@ from scipy.sparse.csgraph import connected_components
 from onefold_ml.arrays import Floats, Integers, logit, positions
 from onefold_ml.model import SAME, Model
 
+CHANGEABLE = 0.2  # the share of one entity's pairs that differ outright
 DELEGATES = 6  # of a group, which are compared with all those of a neighbouring group
 VAGUE_SAY = 1e-12  # an initial counts only where no pair between the groups has more to say
 
@@ -109,11 +110,12 @@ class Clustering:
             (rates.slot, rates.aspect): np.log2(mean(np.exp2(evidence[:, at]), weight * say[:, at], 1.0))
             for at, rates in enumerate(self.model.rates)
         }
-        # One record may be mistaken, whereas two groups that each hold to a value are in real conflict.
+        # One record may be mistaken, whereas two groups that each hold to a value are in real conflict,
+        # unless it is a value that one entity often changes.
         firmness = np.sqrt(np.minimum(size_a, size_b).clip(max=DELEGATES))
-        odds = self.model.class_odds(
-            {key: np.where(one < 0, firmness * one, one) for key, one in bits.items()}
-        )
+        for key in [(rates.slot, rates.aspect) for rates in self.model.rates if rates.m[-1] < CHANGEABLE]:
+            bits[key] = np.where(bits[key] < 0, firmness * bits[key], bits[key])
+        odds = self.model.class_odds(bits)
         same = odds.pop(SAME) / (1 + sum(odds.values()))
         return np.asarray(np.log(same) + mean(evidence[:, -1], weight, 0.0))
 

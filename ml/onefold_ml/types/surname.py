@@ -58,7 +58,7 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     graded = COMPARISON.grade(
         np.minimum(*counts) > 0,
         *sorted(rules, key=lambda rule: order.index(rule[0])),
-        ("different, perhaps by marriage", _no_man(pairs) & (np.maximum(*counts) == 1), None),
+        ("different, perhaps by marriage", _may_have_married(pairs) & (np.maximum(*counts) == 1), None),
     )
     yield replace(graded, commoner=shares[0])
 
@@ -90,10 +90,14 @@ def _names(alternatives: Sequence[pl.DataFrame]) -> list[pl.DataFrame]:
     return [frame.with_columns(glued=glued(frame["name"])) for frame in (*alternatives, *marked)]
 
 
-def _no_man(pairs: FieldPairs) -> Flags:
+def _may_have_married(pairs: FieldPairs) -> Flags:
+    """No man, and with given names to go by."""
+    possible = np.ones(pairs.left.height, bool)
     if sex := pairs.other("sex"):
-        return ~holds((sex.left["sex"] == "M") | (sex.right["sex"] == "M"))
-    return np.ones(pairs.left.height, bool)
+        possible &= ~holds((sex.left["sex"] == "M") | (sex.right["sex"] == "M"))
+    if given := pairs.other("given_names"):
+        possible &= known(given.left["name"]) & known(given.right["name"])
+    return possible
 
 
 SURNAME = FieldType(

@@ -30,10 +30,26 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
         measures={"cosine": cosine, "contained": within},
     )
 
-    numbers = [text.str.extract_all(r"\d+").list.unique() for text in (left, right)]
-    shared, ours, theirs = map(_weight, (numbers[0].list.set_intersection(numbers[1]), *numbers))
+    one, other = _numbers(pairs)
+    shared, ours, theirs = map(_weight, (one.list.set_intersection(other), one, other))
     alike = (shared / np.sqrt(ours * theirs).clip(1) + shared / np.minimum(ours, theirs).clip(1)) / 2
     yield replace(NUMBERS.measure(ours * theirs > 0, alike), strength=NUMBERS_STRENGTH * strength)
+
+
+def _numbers(pairs: FieldPairs) -> tuple[pl.Series, pl.Series]:
+    """A number that one record has in its name counts for the other if any of its texts has it."""
+
+    def found(text: pl.Series) -> pl.Series:
+        return text.fill_null("").str.extract_all(r"\d+").list.unique()
+
+    one, other = found(pairs.left["text"]), found(pairs.right["text"])
+    if pairs.other("text") is pairs:
+        for later in [texts for texts in pairs.batch if texts.field.type.name == "text"][1:]:
+            one, other = (
+                own.list.set_union(found(side["text"]).list.set_intersection(theirs))
+                for own, side, theirs in ((one, later.left, other), (other, later.right, one))
+            )
+    return one, other
 
 
 def _weight(numbers: pl.Series) -> Floats:

@@ -97,7 +97,10 @@ def clustered(*records):
 
     def weigh(lefts, rights):
         return np.array(
-            [[*map(bits, records[one], records[other]), 0] for one, other in zip(lefts, rights, strict=True)]
+            [
+                [*map(bits, records[one], records[other]), *[0] * (len(rates) + 1)]
+                for one, other in zip(lefts, rights, strict=True)
+            ]
         )
 
     one, other = np.array(list(combinations(range(len(records)), 2))).T

@@ -69,6 +69,8 @@ def fit(
         return Model(rates=rates, prior_odds={name: _rounded(value) for name, value in odds.items()})
 
     def refitted(prior: Rates, belief: dict[str, Floats], others_belief: dict[str, Floats]) -> Rates:
+        if not rivals.competing and len({slot for slot, _ in priors}) == 1:
+            return prior  # with no other field and no rival, nothing tells a variant from a look-alike
         proposed, drawn = candidates[prior.slot, prior.aspect].level, others[prior.slot, prior.aspect].level
 
         def counts(name: str) -> Floats:

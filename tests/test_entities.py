@@ -10,6 +10,7 @@ from onefold.commands.export import export
 from onefold.commands.forget import forget
 from onefold.config import read_config
 from onefold.errors import CheckFailedError, OnefoldError
+from onefold.orchestration.assets import result_assets
 from onefold.quality.entities import measure_entities
 
 FIELDS = {"given": "given_names", "surname": "surname", "born": "birth_date", "email": "email"}
@@ -102,6 +103,14 @@ def test_exports(people, job):
     assert len(tables["entity_history"]) == len(people.events())
     with pytest.raises(OnefoldError, match="Only a job with `dedupe:` has entities"):
         export(job.path, "entities", job.folder / "entities.csv")
+
+
+def test_a_deduplication_alone_updates_the_entities_assets(people, job):
+    own, linked = (
+        {asset.name for asset in result_assets(read_config(one.path))} for one in (people.job, job)
+    )
+    assert {f"{people.job.name}.{table}" for table in ("entities", "golden_records", "entity_history")} <= own
+    assert f"{job.name}.entities" not in linked
 
 
 def test_forgetting_reaches_golden_records_and_both_ends_of_a_pair(people):

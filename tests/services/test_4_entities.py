@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from services.driving import FORMULA, SCRIPT, filter_by, succeeds
+from services.driving import FORMULA, SCRIPT, ask, filter_by, succeeds
 
 ODD_ID = f'"><b>{FORMULA}'
 
@@ -45,6 +45,7 @@ def test_from_a_pair_to_a_merge_a_split_and_back(up, visit, ada, viewer):
         assert len(people.groups()) == count
     assert people.groups() == before
     people.assert_consistent()
+    assert ask(up.analyst, "select count(distinct entity_id) from twins.entity_ids") == [(2,)]
 
     look = visit(page.url, viewer)
     expect(look.locator(".golden")).to_have_count(1)

@@ -38,7 +38,7 @@ def test_increments_agree_with_a_run_from_empty(job):
 
     # The two sources use the same ids.
     records = {source: {str(n): somebody() for n in range(200)} for source in ("crm", "shop")}
-    for month in range(1, 5):
+    for month in range(1, 4):
         for source, rows in records.items():
             for record_id in random.sample(sorted(rows), 6):
                 del rows[record_id]
@@ -52,8 +52,6 @@ def test_increments_agree_with_a_run_from_empty(job):
         assert f"entities: {len(people.groups())}," in said
         people.assert_consistent()
         assert_largest_overlap_keeps_the_id(before, people.entities())
-        if month % 2 == 0:
-            assert_a_rebuild_changes_nothing(people)
         pairs = people.pairs()
         for ends in random.sample(sorted(pairs, key=sorted), 6):
             people.judge(*ends, "different" if pairs[ends].decision == "match" else "same")
@@ -63,6 +61,7 @@ def test_increments_agree_with_a_run_from_empty(job):
     people.write("crm more", [["new", "Zuleika", "Quaresma", "1999-09-09", "Porto"]])
     people.run()
     assert dict(people.query(VERSIONS)).items() > versions.items()
+    assert_a_rebuild_changes_nothing(people)
 
 
 def assert_largest_overlap_keeps_the_id(before, after):

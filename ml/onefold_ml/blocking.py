@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 from pydantic import BaseModel
 
+from onefold_ml.arrays import Flags, holds
 from onefold_ml.fields import Field
 from onefold_ml.signatures import ENOUGH_BITS, Signature, looser_signatures, signatures
 
@@ -12,10 +13,10 @@ ALL_PAIRS = 20_000  # a file with no more pairs than this is compared whole
 LEAST_BUDGET, PAIRS_PER_RECORD = 300_000, 10
 MOST_FOR_A_LEFT_RECORD = 300  # pairs; so that a few records against very many stay quick to search
 MOST_RULES = 16
-MOST_NEIGHBOURS = 20
+NEIGHBOURS, NEIGHBOURS_IN_A_LARGE_JOB = 20, 5
 # Postings that finding neighbours may read: for one record, and for all the left records together.
-LEAST_REACH, MOST_REACH, ALL_REACH = 10_000, 100_000, 2e9
-FEW_RECORDS = 20_000  # up to here, words propose pairs even where other fields would do
+LEAST_REACH, MOST_REACH, ALL_REACH = 10_000, 40_000, 2e9
+FEW_RECORDS = 20_000  # beyond this a job is large, and does without words where other fields are enough
 # A signature that is rare on either side makes few pairs for each record, however common on the other.
 MOST_RECORDS, MOST_ON_THE_SMALLER_SIDE = 200, 20
 
@@ -28,6 +29,10 @@ class Plan(BaseModel):
     neighbours: int = 0  # how many of the most similar texts each record is paired with
     reach: int = 0  # how many postings a record's trigrams may lead to
     signs_words: bool = False  # whether words and their combinations are signatures
+
+    @property
+    def compares_all(self) -> bool:
+        return not self.rules[0].left
 
 
 def from_types(fields: Sequence[Field], own: Sequence[Signature]) -> Plan:
@@ -44,7 +49,7 @@ def from_data(
     if 0 < sizes[0] * sizes[1] / halves <= ALL_PAIRS:
         return Plan(rules=[Signature((), ())])
     costs = {rule: cost(rule, lefts, rights) for rule in offered(fields, is_dedupe=rights is None)}
-    budget = min(LEAST_BUDGET + PAIRS_PER_RECORD * sum(sizes) / halves, MOST_FOR_A_LEFT_RECORD * sizes[0])
+    budget = budget_of(lefts, rights)
     chosen, proposed = dict[Signature, pl.Series](), pl.Series(dtype=pl.UInt64)
     in_sample = _fraction(lefts) * _fraction(lefts if rights is None else rights)
     # Rules propose many of the same pairs, and those are paid for once.
@@ -60,8 +65,13 @@ def from_data(
     plan = Plan(rules=list(dict.fromkeys([*chosen, *own])), signs_words=_needs_words(fields, max(sizes)))
     if plan.signs_words and (reach := ALL_REACH / max(sizes[0], 1)) >= LEAST_REACH:
         plan.reach = int(min(reach, MOST_REACH))
-        plan.neighbours = int(min(MOST_NEIGHBOURS, max(budget / max(sizes[0], 1) / 2, 1)))
+        plan.neighbours = NEIGHBOURS if max(sizes) <= FEW_RECORDS else NEIGHBOURS_IN_A_LARGE_JOB
     return plan
+
+
+def budget_of(lefts: pl.DataFrame, rights: pl.DataFrame | None) -> float:
+    records = _size(lefts) + (0 if rights is None else _size(rights))
+    return min(LEAST_BUDGET + PAIRS_PER_RECORD * records, MOST_FOR_A_LEFT_RECORD * _size(lefts))
 
 
 def offered(fields: Sequence[Field], *, is_dedupe: bool) -> list[Signature]:
@@ -91,18 +101,37 @@ def proposed_by(rule: Signature, lefts: pl.DataFrame, rights: pl.DataFrame | Non
     return (pairs.filter(pl.col("left") < pl.col("right")) if rights is None else pairs).hash_rows()
 
 
+def proposes(
+    rule: Signature, one: pl.DataFrame, other: pl.DataFrame, lefts: pl.DataFrame, rights: pl.DataFrame | None
+) -> Flags:
+    """Whether it proposes each of the pairs whose keys are `one` and `other`."""
+    left, right = (
+        one.select(_signature(rule.left)).to_series(),
+        other.select(_signature(rule.right)).to_series(),
+    )
+    common = _counted(rule, lefts, rights).filter("is_common")["signature"]
+    return holds((left == right) & ~left.is_in(common.implode()))
+
+
 def _shared(rule: Signature, lefts: pl.DataFrame, rights: pl.DataFrame | None) -> pl.DataFrame:
-    """For each signature that is not common, the lists of its `left` and `right` records."""
+    return _counted(rule, lefts, rights).filter(~pl.col("is_common")).select("left", "right")
+
+
+def _counted(rule: Signature, lefts: pl.DataFrame, rights: pl.DataFrame | None) -> pl.DataFrame:
+    """For each signature, the lists of its `left` and `right` records, and whether it `is_common`."""
     sides = {"left": (lefts, rule.left), "right": (lefts if rights is None else rights, rule.right)}
     one, other = (
-        sample.drop_nulls(keys)
-        .group_by(signature=pl.concat_list(keys).cast(pl.List(pl.Int64)).hash())
-        .agg(pl.col("id_hash").alias(side))
+        sample.drop_nulls(keys).group_by(signature=_signature(keys)).agg(pl.col("id_hash").alias(side))
         for side, (sample, keys) in sides.items()
     )
     left, right = (pl.col(side).list.len() / _fraction(sample) for side, (sample, _) in sides.items())
     is_common = (pl.min_horizontal(left, right) > MOST_ON_THE_SMALLER_SIDE) & (left + right > MOST_RECORDS)
-    return one.join(other, on="signature").filter(~is_common).drop("signature")
+    return one.join(other, on="signature").with_columns(is_common=is_common)
+
+
+def _signature(keys: Sequence[str]) -> pl.Expr:
+    is_whole = pl.all_horizontal(pl.col(keys).is_not_null())
+    return pl.when(is_whole).then(pl.concat_list(keys).cast(pl.List(pl.Int64)).hash())
 
 
 def _fraction(sample: pl.DataFrame) -> float:

@@ -13,6 +13,7 @@ from onefold_ml.grams import GRAMS, Rarity, products, unit
 
 LEAST_SIMILARITY = 0.05
 LATER_FIELD = 0.5  # the first text field is usually the name, and the others describe it
+DEPTH = 2.5  # times the reach of a search: a trigram among one text's rarest may come later in the other
 SHORTLIST = 2  # times the number of neighbours
 # A record's weights grow by up to this share, according to its key. That settles ties in any order of rows.
 NUDGE = 1e-6
@@ -26,7 +27,7 @@ def record_vectors(texts: Sequence[pl.Series], rarity: Rarity) -> csr_array:
     return unit(sum((LATER_FIELD * vectors for vectors in later), first))
 
 
-def rarest(vectors: csr_array, rarity: Rarity, reach: int) -> csr_array:
+def rarest(vectors: csr_array, rarity: Rarity, reach: float) -> csr_array:
     """Of each vector, as many of its rarest trigrams as lead to `reach` records in all."""
     by_rank, ranks = rarity.ranking
     ranked = csr_array((vectors.data.copy(), ranks[vectors.indices], vectors.indptr), vectors.shape)

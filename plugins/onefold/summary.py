@@ -27,6 +27,7 @@ def summary(run: Run, stages: list[str]) -> str:
     counts, lines = row.counts, ["Nothing is new."]
     if row.status != "unchanged":
         lines = [_source(side, counts) for side in stocks_of(run.config) if f"{side.side} records" in counts]
+        lines += [_placeholders(run, side, counts) for side in stocks_of(run.config)]
         lines += [
             ", ".join(f"{WORDS.get(n, n)}: {counts[n]:,}" for n in names if n in counts) for names in TOTALS
         ]
@@ -42,6 +43,15 @@ def summary(run: Run, stages: list[str]) -> str:
             f"The register lacks {', '.join(missing[:MONTHS_NAMED])}{more}, so deaths are being missed."
         )
     return "\n".join(filter(None, lines))
+
+
+def _placeholders(run: Run, side: Side, counts: Counts) -> str:
+    held = {name: counts.get(f"{side.side} {name} placeholders") for name in run.config.fields}
+    details = ", ".join(f"{count:,} {name}" for name, count in held.items() if count)
+    table = f"{run.database.schemas['work']}.placeholders"
+    return (
+        details and f"{side.name}: records with a likely placeholder: {details}. The values are in {table}."
+    )
 
 
 def _source(side: Side, counts: Counts) -> str:

@@ -41,6 +41,16 @@ models:
       One row per set of keys that many duplicates held alike at the fit, with the number of buckets into
       which they are dealt.
 
+  - name: placeholders
+    description: >
+      One row per side, field and value that may stand for "unknown": hundreds of records hold it, and it is
+      unreadable or far commoner than is usual for its type.
+    columns:
+      - name: slot
+        description: The field.
+      - name: is_missing
+        description: Whether normalising treats it as missing.
+
   - name: judged_pairs
     description: >
       One row per pair that has a verdict and whose records both exist. It stays

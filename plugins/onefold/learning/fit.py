@@ -5,6 +5,7 @@ import logging
 from onefold.config.layout import digest
 from onefold.config.schema import SIDES
 from onefold.warehouse import models
+from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.pairs import Batch, PairReader
 from onefold.warehouse.runs import Run
 from onefold_ml import em
@@ -44,7 +45,8 @@ def fit(run: Run, reader: PairReader, candidates: Batch, share: float) -> models
     log.info("model fitted on %s pairs", f"{pairs.height:,}")
 
     data = [row.fingerprint for row in database.execute("select * from {work}.field_profiles order by side")]
-    fingerprint, stored = digest(repr((reading, data, model))), models.versions(database)
+    plan = plan_in_use(database, config)
+    fingerprint, stored = digest(repr((reading, data, model, plan))), models.versions(database)
     if not (version := next((v for v in stored.values() if v.fingerprint == fingerprint), None)):
         # A registry that was lost counts from 1 again, whereas a stored number must keep its meaning.
         number = max(register_fit(config, model, fingerprint, findings, counts), max(stored, default=0) + 1)

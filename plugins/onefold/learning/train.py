@@ -7,6 +7,7 @@ from onefold.config.digest import reading_of
 from onefold.config.layout import digest
 from onefold.errors import OnefoldError
 from onefold.learning.answers import read_answers
+from onefold.learning.rules import learn_blocking
 from onefold.pipeline import run_stages
 from onefold.summary import Outcome
 from onefold.tracking import registry
@@ -29,6 +30,7 @@ class Training:
 
 def train(request: Request) -> Training:
     config = request.config
+    learn_blocking(request)
     with connect(config.name) as database:
         require_results(database)
         take_turn(database, request.started_by)

@@ -135,8 +135,8 @@ def _blocking(database: Database, config: Config, reading: str, left: Any, right
         right_keys=sql.Identifier(f"{sides_of(config)[1].stock}_keys"),
         shared=compiled_queries(database, config, reading)["shared_signatures"],
     )
-    fields = fields_of(config)
-    rules, names = plan_in_use(database, config).rules, {field.slot: field.name for field in fields}
+    fields, plan = fields_of(config), plan_in_use(database, config)
+    rules, names = plan.rules, {field.slot: field.name for field in fields}
 
     def worded(found: list[Any]) -> str:
         return "; ".join(dict.fromkeys(
@@ -151,7 +151,7 @@ def _blocking(database: Database, config: Config, reading: str, left: Any, right
             query, left=left.record_key, right=right.record_key
         )
 
-    if not rules[0].left:
+    if plan.compares_all:
         return True, "the job is small enough to compare every pair"
     proposing = [row for row in shared if row["is_hopeful"] and not row["is_common"]]
     reasons = [f"they share {worded(proposing)}"] if proposing else []

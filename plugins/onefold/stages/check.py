@@ -48,8 +48,9 @@ def check_files(run: Run) -> Counts:
 def check_pairs(run: Run) -> Counts:
     now = run.counts()
     measures = [measure for side in stocks_of(run.config) for measure in linkage.measure_records(side, now)]
-    # A fit chooses the blocking of duplicates anew, so the last run's pairs are no guide.
-    before = {} if run.config.dedupe and run.row().work == Work.FIT else run.published_counts()
+    # A fit may choose or learn its blocking anew, and then the last run's pairs are no guide.
+    is_replanned = (run.config.dedupe or run.request.blocking) and run.row().work == Work.FIT
+    before = {} if is_replanned else run.published_counts()
     return _gate(run, "after_blocking", [*measures, *linkage.measure_pairs(now, before)])
 
 

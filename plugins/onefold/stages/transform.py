@@ -7,6 +7,10 @@ from onefold.warehouse import blocking, dbt, models, stock, texts
 from onefold.warehouse.runs import Counts, Run
 
 NORMALISING = ("+field_profiles", "records")
+BLOCKING = (
+    *("left_sample+", "right_sample+", "lost_rivals", "judged_pairs"),
+    *("crowds", "placeholders", "blocking.words"),  # which not every job has
+)
 SAMPLING = ("left_sample", "right_sample")
 
 
@@ -41,18 +45,31 @@ def normalise(run: Run) -> Counts:
 def block(run: Run) -> Counts:
     database, config = run.database, run.config
     if _chooses_blocking(run):
-        blocking.choose_plan(database, config)
+        blocking.choose_plan(database, config, run.request.blocking)
     if _is_sampled_first(run):
         texts.count_trigrams(database, config)
     if (plan := blocking.plan_in_use(database, config)).neighbours:
         from onefold.warehouse.neighbours import find_neighbours  # few jobs need its libraries
 
         find_neighbours(database, config, plan, is_whole=plan_of(run).work.is_whole)
-    _build(run, "left_sample+", "right_sample+", "lost_rivals", "judged_pairs", "crowds", "blocking.words")
+    _build(run, *BLOCKING)
     return {
         "pairs": run.database.value("select count(*) from {work}.candidate_pairs"),
         "common signatures": run.database.value("select count(*) from {work}.common_signatures"),
-    }
+    } | _placeholders(run)
+
+
+def _placeholders(run: Run) -> Counts:
+    """By field, the records that hold one. The values themselves stay in Postgres."""
+    if not run.database.has("work", "placeholders"):
+        return {}
+    names, counts = {field.slot: field.name for field in fields_of(run.config)}, Counts()
+    for side, slot, records in run.database.execute(
+        "select side, slot, sum(records) from {work}.placeholders group by 1, 2 order by 3"
+    ):
+        if slot in names:
+            counts[f"{side} {names[slot]} placeholders"] = records
+    return counts
 
 
 def _chooses_blocking(run: Run) -> bool:

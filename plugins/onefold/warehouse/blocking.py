@@ -1,5 +1,7 @@
 """The plan by which pairs are proposed. It is a work table, which is kept with the model's version."""
 
+import polars as pl
+
 from onefold.config import Config
 from onefold.config.layout import fields_of
 from onefold.warehouse.database import Database
@@ -16,9 +18,13 @@ def plan_in_use(database: Database, config: Config) -> Plan:
     return from_types(fields_of(config), own_rules(config))
 
 
-def choose_plan(database: Database, config: Config) -> None:
+def samples(database: Database, config: Config) -> tuple[pl.DataFrame, pl.DataFrame | None]:
     lefts, rights = (database.frame(f"select * from {{work}}.{side}_sample") for side in ("left", "right"))
-    plan = from_data(fields_of(config), own_rules(config), lefts, None if config.dedupe else rights)
+    return lefts, None if config.dedupe else rights
+
+
+def choose_plan(database: Database, config: Config, learnt: Plan | None) -> None:
+    plan = learnt or from_data(fields_of(config), own_rules(config), *samples(database, config))
     database.execute(
         "drop table if exists {work}.blocking_plan;"
         " create unlogged table {work}.blocking_plan as select {plan}::text as plan",

@@ -14,7 +14,7 @@ from onefold.warehouse.database import Database
 from onefold.warehouse.texts import listed, rarity, texts_of, worded_fields
 from onefold_ml.blocking import Plan
 from onefold_ml.grams import Rarity
-from onefold_ml.neighbours import SHORTLIST, Index, are_nearest, packed, rarest, record_vectors
+from onefold_ml.neighbours import DEPTH, SHORTLIST, Index, are_nearest, packed, rarest, record_vectors
 
 AT_ONCE = 50_000  # records
 TABLES = """
@@ -55,13 +55,13 @@ class Neighbours:
     def vectors(self, texts: pl.DataFrame) -> csr_array:
         return record_vectors([texts[field.slot] for field in worded_fields(self.config)], self.rarity)
 
-    def probes(self, vectors: csr_array) -> csr_array:
-        return rarest(vectors, self.rarity, self.plan.reach)
+    def indexed(self, texts: pl.DataFrame) -> csr_array:
+        return rarest(self.vectors(texts), self.rarity, DEPTH * self.plan.reach)
 
     def shortlists(self, texts: pl.DataFrame, index: Index | None = None) -> pl.DataFrame:
         """For each `row` of the texts, its right records: `record_key`, `id_hash`, `partial`, `is_near`."""
         side, count = sides_of(self.config)[1].stock, self.plan.neighbours
-        probes = self.probes(vectors := self.vectors(texts))
+        probes = rarest(vectors := self.vectors(texts), self.rarity, self.plan.reach)
         found = (index or self.index(side, probes)).shortlists(probes, count, CORES)
         stock = texts_of(self.database, self.config, f"{side}_keys", found["record_key"].unique())
         one, other = found["row"].to_numpy(), stock["record_key"].search_sorted(found["record_key"])
@@ -126,7 +126,7 @@ def _add(neighbours: Neighbours, side: str, texts: pl.DataFrame) -> None:
     database = neighbours.database
     for part in texts.iter_slices(AT_ONCE):
         first = database.value("select count(*) from {work}.indexed_records where side = {side}", side=side)
-        probes = neighbours.probes(neighbours.vectors(part))
+        probes = neighbours.indexed(part)
         rows = [(side, gram, "\\x" + postings.hex()) for gram, postings in packed(probes, first)]
         database.copy_in(database.compose("{work}.gram_postings"), pl.DataFrame(rows, orient="row"))
         records = part.select(side=pl.lit(side), at=first + pl.int_range(pl.len()), key="record_key", floor=0)
@@ -139,7 +139,7 @@ def _affected(neighbours: Neighbours, come: pl.DataFrame, gone: pl.Series) -> pl
     lost = "select sought from {work}.shortlists where left_record in {keys} or right_record in {keys}"
     found = [database.frame(lost, keys=listed(gone)).to_series()]
     for part in come.iter_slices(AT_ONCE):
-        probes = neighbours.probes(neighbours.vectors(part))
+        probes = neighbours.indexed(part)
         found.append(neighbours.index("left", probes).challenged_by(probes))
     return pl.concat(found)
 

@@ -21,6 +21,7 @@ from onefold.errors import BusyError, OnefoldError
 from onefold.warehouse import stock
 from onefold.warehouse.database import Database
 from onefold.warehouse.migrate import migrate
+from onefold_ml.blocking import Plan
 
 BETWEEN_TASKS = "2 minutes"
 LOCK = "hashtext('onefold'), hashtext({name})"
@@ -43,6 +44,7 @@ class Request:
     refit: bool = False
     model: int | None = None  # a stored version to use from now on, whatever it reverses
     waits: bool = True  # for another run to finish, instead of raising BusyError
+    blocking: Plan | None = None  # rules learnt from verdicts, for a refit
 
 
 @dataclass(frozen=True)

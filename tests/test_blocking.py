@@ -1,13 +1,22 @@
 """Blocking beyond the register: neighbours, signatures of words, crowds, placeholders and learnt rules."""
 
 import csv
+from contextlib import closing
 
+import numpy as np
+import polars as pl
 import pytest
 
 from onefold.config import read_config
 from onefold.demo.products import write_products
+from onefold.lookup import Searcher, score_ids
+from onefold.lookup.explanation import explanation
 from onefold.warehouse import stock
 from onefold.warehouse.database import connect
+from onefold_ml import blocking
+from onefold_ml.covering import cheapest_cover
+from onefold_ml.fields import Field
+from onefold_ml.types import TYPES
 
 CROWD = 300
 
@@ -79,3 +88,86 @@ def test_an_increment_agrees_with_a_run_from_empty(name, request):
     assert "work: rebuild" in job.run()
     assert proposed(job) == pairs
     assert set(job.query(results)) == scores
+
+
+def test_a_crowd_is_one_entity_from_a_few_pairs_each(deduplicated):
+    crowd = "select record_key from entities where record_id like 'c%'"
+    ((pairs,),) = deduplicated.query(
+        f"select count(*) from {{work}}.candidate_pairs where left_record in ({crowd})"
+    )
+    assert CROWD < pairs < 30 * CROWD
+    assert len(set(deduplicated.query("select entity_id from entities where record_id like 'c%'"))) == 1
+
+
+def test_placeholders_are_counted_in_the_summary_and_named_only_in_postgres(deduplicated):
+    found = deduplicated.query("select value, is_missing, records from {work}.placeholders")
+    held = {value: is_missing for value, is_missing, _ in found}
+    assert held == {"1900-01-01": True, "2001-02-03": False, "Gift card": False}
+    born = sum(records for value, _, records in found if value != "Gift card")
+    assert f"placeholder: {CROWD} title, {born} born" in deduplicated.summary
+    assert not any(value in deduplicated.summary for value in held)
+
+
+def test_a_search_among_duplicates_scores_as_the_run_and_takes_the_python_steps(deduplicated):
+    stored = deduplicated.query(
+        "select left_values ->> 'title' as title, left_values ->> 'born' as born, right_id, score, entity_id"
+        " from scores join entities on record_id = right_id where left_id like 'p%' and score > 0.5 limit 40"
+    )
+    identities = [{"title": row.title, "born": row.born, "phone": None} for row in stored]
+    identities += [
+        {"title": "Ева Линд", "phone": "+44 20 7946 0018"},
+        {"title": "Gift card", "born": "2001-02-03"},
+    ]
+    with closing(Searcher(read_config(deduplicated.path))) as searcher:
+        found = searcher.search(pl.DataFrame(identities), "test", "test", limit=100)
+    # A run also pairs a record with those that have it among their neighbours.
+    both = [(row, found.filter(row=at, right_id=row.right_id)) for at, row in enumerate(stored)]
+    both = [
+        ((row.score, row.entity_id), one.select("score", "entity_id").row(0))
+        for row, one in both
+        if one.height
+    ]
+    assert len(both) > 30
+    assert [run for run, _ in both] == [search for _, search in both]
+    (lind,) = found.filter(row=40, right_id="lind")["agreement"]
+    assert lind["title"] == lind["phone"] == "same"
+    assert found.filter(row=41, rank=1)["right_id"].item().startswith("c")
+
+
+def test_explain_agrees_with_the_run_where_both_sides_compete(linked):
+    config = read_config(linked.path)
+    doubtful = linked.query("select * from scores where score between 0.05 and 0.95 order by score limit 3")
+    with connect(linked.name) as database:
+        scored = score_ids(database, config, [(row.left_id, row.right_id) for row in doubtful])
+        found = explanation(database, config, doubtful[0].left_id, doubtful[0].right_id)
+    assert scored["score"].to_list() == pytest.approx([row.score for row in doubtful], abs=1e-5)
+    assert found.is_proposed
+    assert found.comparison.score == doubtful[0].score
+
+
+@pytest.mark.parametrize(
+    ("types", "records", "signs_words", "has_neighbours"),
+    [
+        (("surname", "birth_date", "email", "address"), 5_000, True, True),
+        (("surname", "birth_date", "email", "address"), 1_000_000, False, False),
+        (("text",), 100_000, True, True),
+        (("text",), 1_000_000, True, False),
+        (("surname", "birth_date"), 5_000, False, False),
+    ],
+)
+def test_words_propose_pairs_where_they_are_needed_and_affordable(
+    types, records, signs_words, has_neighbours
+):
+    fields = [Field(name, name, *TYPES[name]) for name in types]
+    keys = ["id_hash", *(f"{field.slot}__{key}" for field in fields for key in field.type.keys)]
+    sample = pl.DataFrame({key: range(500) for key in keys}).with_columns(fraction=500 / records)
+    plan = blocking.from_data(fields, [], sample, None)
+    assert (plan.signs_words, bool(plan.neighbours)) == (signs_words, has_neighbours)
+
+
+def test_the_cover_is_the_cheapest_for_each_match_within_the_budget():
+    covers = {"all": [1, 1, 1, 1], "first": [1, 1, 0, 0], "third": [0, 0, 1, 0], "second": [0, 1, 0, 0]}
+    covers = {rule: np.array(flags, bool) for rule, flags in covers.items()}
+    costs, wanted = {"all": 1_000, "first": 10, "third": 20, "second": 9}, np.ones(4, bool)
+    assert cheapest_cover(wanted, covers, costs, budget=500) == ["first", "third"]
+    assert cheapest_cover(wanted, covers, costs | {"all": 12}, budget=500) == ["all"]

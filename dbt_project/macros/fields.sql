@@ -111,6 +111,11 @@
 {%- endmacro %}
 
 
+{% macro as_given(prefix, parts) -%}
+    trim({{ prefix }}{{ parts | join(" || ' ' || " ~ prefix) }})
+{%- endmacro %}
+
+
 {# The model that holds the right ends of the pairs. Duplicates are all on the left. #}
 {% macro right_hand(model) -%}
     {{ ref(var('right') ~ '_' ~ model) }}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
@@ -13,6 +14,7 @@ ALL_PAIRS = 20_000  # a file with no more pairs than this is compared whole
 LEAST_BUDGET, PAIRS_PER_RECORD = 300_000, 10
 MOST_FOR_A_LEFT_RECORD = 300  # pairs; so that a few records against very many stay quick to search
 MOST_RULES = 16
+PAIRS_COUNTED = 200_000  # are enough to tell how far rules overlap
 NEIGHBOURS, NEIGHBOURS_IN_A_LARGE_JOB = 20, 5
 # Postings that finding neighbours may read: for one record, and for all the left records together.
 LEAST_REACH, MOST_REACH, ALL_REACH = 10_000, 40_000, 2e9
@@ -52,16 +54,18 @@ def from_data(
     budget = budget_of(lefts, rights)
     chosen, proposed = dict[Signature, pl.Series](), pl.Series(dtype=pl.UInt64)
     in_sample = _fraction(lefts) * _fraction(lefts if rights is None else rights)
+    one_in = max(1, int(budget * in_sample / PAIRS_COUNTED))
     # Rules propose many of the same pairs, and those are paid for once.
     for rule in sorted(costs, key=costs.__getitem__):
         if costs[rule] <= budget or not chosen:
             pairs = proposed_by(rule, lefts, rights)
-            if len(together := pl.concat([proposed, pairs]).unique()) <= budget * in_sample or not chosen:
+            together = pl.concat([proposed, pairs := pairs.filter(pairs % one_in == 0)]).unique()
+            if len(together) * one_in <= budget * in_sample or not chosen:
                 chosen[rule], proposed = pairs, together
-    while len(chosen) > MOST_RULES:
-        every = pl.concat(list(chosen.values()))
-        alone = every.filter(every.is_unique()).implode()
-        del chosen[min(chosen, key=lambda rule: chosen[rule].is_in(alone).sum())]
+    while len(chosen) > MOST_RULES:  # the one that adds least to the others goes
+        owners = np.repeat(np.arange(len(chosen)), [len(pairs) for pairs in chosen.values()])
+        is_alone = pl.concat(list(chosen.values())).is_unique().to_numpy()
+        del chosen[list(chosen)[np.bincount(owners[is_alone], minlength=len(chosen)).argmin()]]
     plan = Plan(rules=list(dict.fromkeys([*chosen, *own])), signs_words=_needs_words(fields, max(sizes)))
     if plan.signs_words and (reach := ALL_REACH / max(sizes[0], 1)) >= LEAST_REACH:
         plan.reach = int(min(reach, MOST_REACH))

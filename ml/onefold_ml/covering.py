@@ -60,6 +60,10 @@ def cheapest_cover(
 
 
 def _of_pieces(fields: Sequence[Field]) -> Iterator[Signature]:
-    """A piece of each of two fields, for matches in which no whole field agrees."""
-    pieces = [[f"{f.slot}__{part}" for part in f.type.blocking.parts] for f in fields if f.type.blocking]
-    return (Signature(keys, keys) for two in combinations(pieces, 2) for keys in product(*two))
+    """Any key of one field with any of another, for matches in which no whole field agrees."""
+    offers = {field.slot: field.type.blocking for field in fields if field.type.blocking}
+    keys = [
+        [f"{slot}__{key}" for key in (one.key, *one.parts, *(a for a, b in one.close if a == b))]
+        for slot, one in offers.items()
+    ]
+    return (Signature(both, both) for two in combinations(keys, 2) for both in product(*two))

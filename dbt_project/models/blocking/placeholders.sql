@@ -1,37 +1,43 @@
 {{ config(enabled=not var('drops_hopeless')) }}
 
-{#- A readable value is suspect when it is this many times commoner than is usual for its type. -#}
-{%- set excess = 128 -%}
-
 {% for side in ['left', var('right')] | unique %}
     {% for field in var('fields') %}
-        {% set given = 'given_' ~ field.parts | reject('eq', 'order') | join(', given_') %}
-        {% set bits = field.blocking.bits if field.blocking else 0 %}
-        select
-            '{{ side }}' as side,
-            '{{ field.slot }}' as slot,
-            trim(concat_ws(' ', {{ given }})) as value,
-            held.is_missing,
-            cast(sum(held.records) as integer) as records
-        from (
+        {% set parts = field.parts | reject('eq', 'order') | list %}
+        {% set columns = field.slot ~ '__' ~ parts | join(', ' ~ field.slot ~ '__') %}
+        {# A readable value is suspect when it is 256 times commoner than is usual for its type. #}
+        {% set suspect_share = 256 / 2 ** (field.blocking.bits if field.blocking else 0) %}
+        (
+            with
+
+            held as (
+                select
+                    {{ as_given(field.slot ~ '__', parts) }} as value,
+                    count(*) as records
+                from {{ ref('stg_' ~ side ~ '_records') }}
+                group by {{ columns }}
+                having count(*) > {{ var('common').records }}
+            ),
+
+            known as (
+                select {{ as_given('given_', parts) }} as value
+                from {{ ref(field.type ~ '_values') }}
+                where {{ field['keys'][0] }}_key is not null
+            )
+
             select
-                {{ field.slot }} as value_id,
-                {{ field.slot }}__{{ field['keys'][0] }} is null as is_missing,
-                count(*) as records
-            from {{ ref(side ~ '_keys') }}
-            group by 1, 2
-            having count(*) > 1
-        ) as held
-        inner join {{ ref(field.type ~ '_values') }} as known on held.value_id = known.value_id
-        group by 3, 4
-        having
-            sum(held.records) > {{ var('common').records }}
-            and (held.is_missing or sum(held.records) > (
-                select profiles.records * {{ excess / 2 ** bits }}
-                from {{ ref('field_profiles') }} as profiles
-                where profiles.side = '{{ side }}'
-            ))
-        {{ 'union all' if not loop.last }}
+                profiles.side,
+                '{{ field.slot }}' as slot,
+                held.value,
+                held.records,
+                known.value is null as is_missing
+            from held
+            left join known on held.value = known.value
+            inner join {{ ref('field_profiles') }} as profiles on profiles.side = '{{ side }}'
+            where
+                held.value != ''
+                and (known.value is null or held.records > profiles.records * {{ suspect_share }})
+        )
+        {{ 'union' if not loop.last }}
     {% endfor %}
-    {{ 'union all' if not loop.last }}
+    {{ 'union' if not loop.last }}
 {% endfor %}

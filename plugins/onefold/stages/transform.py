@@ -68,7 +68,7 @@ def _placeholders(run: Run) -> Counts:
         "select side, slot, sum(records) from {work}.placeholders group by 1, 2 order by 3"
     ):
         if slot in names:
-            counts[f"{side} {names[slot]} placeholders"] = records
+            counts[f"{side} {names[slot]} placeholders"] = int(records)
     return counts
 
 

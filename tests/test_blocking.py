@@ -19,6 +19,7 @@ from onefold_ml.fields import Field
 from onefold_ml.types import TYPES
 
 CROWD = 300
+ACCEPTED = {"accepted_by": "test", "accepted_because": "the crowd is one entity"}
 
 
 def rows_of(path):
@@ -41,12 +42,12 @@ def changed_after_a_run(job, files):
     whole = {path: rows_of(path) for path in files}
     for path, rows in whole.items():
         write(path, rows[:-4])
-    job.run()
+    job.run(**ACCEPTED)
     job.before = proposed(job)
     for path, rows in whole.items():
         write(path, rows[:1] + rows[4:])
     job.run(through="block")
-    job.summary = job.run()
+    job.summary = job.run(**ACCEPTED)
     return job
 
 
@@ -85,7 +86,7 @@ def test_an_increment_agrees_with_a_run_from_empty(name, request):
     assert all(pairs[table] - job.before[table] and job.before[table] - pairs[table] for table in pairs)
     with connect(job.name) as database:
         stock.discard(database)
-    assert "work: rebuild" in job.run()
+    assert "work: rebuild" in job.run(**ACCEPTED)
     assert proposed(job) == pairs
     assert set(job.query(results)) == scores
 

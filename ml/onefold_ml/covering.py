@@ -29,7 +29,7 @@ def learnt_rules(
     covers = {rule: proposes(rule, *matches, *samples) for rule in rules}
 
     def covered(some: Sequence[Signature]) -> Flags:
-        return np.logical_or.reduce([np.zeros_like(is_labelled), *(covers[rule] for rule in some)])
+        return np.asarray(np.any([np.zeros_like(is_labelled), *(covers[rule] for rule in some)], axis=0))
 
     missed, priced = is_labelled & ~covered(rules), cache(lambda rule: cost(rule, *samples))
     if not missed.any() and sum(map(priced, rules)) < LEAST_BUDGET:

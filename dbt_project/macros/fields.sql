@@ -141,6 +141,7 @@
         from {{ keys }} as keys
         left join {{ ref('crowds') }} as crowds on keys.whole_key = crowds.whole_key
         inner join (select 1 as way union all select 1073741824) as ways on ways.way = 1 or crowds.buckets > 1
+        {{ computed_once() }}
     )
 {%- endmacro %}
 

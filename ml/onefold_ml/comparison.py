@@ -26,6 +26,7 @@ class Level:
     u: float | None = None
     confirms: bool = False  # close enough to tell a person from a relative
     fits_many: bool = False  # one value can agree so with two that differ from each other
+    is_crowded: bool = False  # where names lie close together: its chance is never below the learnt `u`
     at: float | None = None  # on a scale: the least similarity that reaches it
 
 

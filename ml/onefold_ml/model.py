@@ -26,7 +26,10 @@ class Rates(BaseModel):
 
     def weigh(self, evidence: Evidence) -> Floats:
         """The evidence in bits; a missing value weighs nothing."""
-        against = np.where(np.isnan(evidence.chance), evidence.along(np.log2(self.u)), evidence.log_chance)
+        learnt = evidence.along(np.log2(self.u))
+        against = np.where(np.isnan(evidence.chance), learnt, evidence.log_chance)
+        if any(are_crowded := [level.is_crowded for level in evidence.comparison.levels]):
+            against = np.where(evidence.lookup(are_crowded, False), np.maximum(against, learnt), against)
         bits = evidence.along(np.log2(self.m)) - against
         if evidence.commoner is not None:
             bits = np.minimum(

@@ -40,7 +40,7 @@ FIRST = Comparison(
         Level("nickname", m=0.002, u=0.003),
         Level("initial", m=0.003, u=0.001, fits_many=True),
         Level("close to a later name", m=0.002),
-        Level("similar", m=0.007),
+        Level("similar", m=0.007, is_crowded=True),
         Level("different", m=0.002, u=0.97),
     ),
 )

@@ -35,7 +35,7 @@ COMPARISON = Comparison(
         Level("swapped with the given names", m=0.004, confirms=True),
         Level("close spelling", m=0.04, confirms=True),
         Level("part of a compound", m=0.02, confirms=True),
-        Level("similar", m=0.006),
+        Level("similar", m=0.006, is_crowded=True),
         Level("different, perhaps by marriage", m=0.009, u=0.3),
         Level("different", m=0.001, u=0.7),
     ),

@@ -41,7 +41,8 @@ def cluster(reader: PairReader, config: Config, model: Model) -> None:
     """Fill `clusters` from `scored_pairs`. A record that is left out stands alone, with full confidence."""
     database = reader.database
     edges = database.frame(
-        "select left_record, right_record from {work}.scored_pairs where score >= {least}",
+        "select left_record, right_record from {work}.scored_pairs"
+        " where score >= {least} and decided_by = 'model'",  # a pair that a rule holds joins nothing
         least=LOWEST_SCORE_KEPT,
     )
     records = _records(database, reader.readings)

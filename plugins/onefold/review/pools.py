@@ -11,11 +11,32 @@ from psycopg2 import sql
 
 from onefold.warehouse.audit import AUDITED, DRAW
 from onefold.warehouse.database import Database
-from onefold.warehouse.scores import BAND, IS_OPEN, PAIR, VALUES
+from onefold.warehouse.scores import BAND, IS_OPEN, PAIR, VALUES, Pair
 
 DOUBTFUL, AT_RANDOM, IN_EACH_BAND = 3_000, 1_000, 1_000
 COLUMNS = f"{PAIR}, score, {BAND} as band, agreement::text"
 LATIN = [chr(code) for code in range(0x41, 0x180)]
+
+# Among duplicates, one answer can join two large entities. This gives the best pair between each two
+# that no verdict concerns yet, if a share of all the entities' pairs is to be expected from it.
+BRIDGES = f"""
+    with sizes as (
+        select entity_id, count(*) as size from {{results}}.entities group by 1 having count(*) > 1
+    ), members as (select record_key, entity_id, size from {{results}}.entities join sizes using (entity_id)),
+    best as (
+        select distinct on (one, other) scores.*, score * l.size * r.size as stake
+        from {{results}}.scores
+        join members as l on l.record_key = left_record
+        join members as r on r.record_key = right_record,
+        lateral (select least(l.entity_id, r.entity_id), greatest(l.entity_id, r.entity_id))
+            as ends (one, other)
+        where decision <> 'match'
+        order by one, other, label_id, score desc, {DRAW}
+    )
+    select {COLUMNS}, stake from best
+    where {IS_OPEN} and {{filter}}
+        and stake >= (select greatest(10, 0.005 * sum(size * (size - 1) / 2)) from sizes)
+"""
 
 
 class Purpose(StrEnum):
@@ -43,12 +64,16 @@ def pool(database: Database, wanted: Wanted, at_least: int) -> pl.DataFrame:
         Purpose.AUDIT: f"select {COLUMNS}, turn, pairs from ({AUDITED}) as audited"
         f" where {IS_OPEN} and turn <= answered + {{each}} and {{filter}} order by turn",
     }
-    return database.frame(
+    found = database.frame(
         queries[wanted.purpose],
         filter=_filter(database, wanted),
         doubtful=DOUBTFUL + at_least,
         each=IN_EACH_BAND + at_least,
     )
+    if wanted.purpose != Purpose.TEACH:
+        return found
+    bridges = database.frame(BRIDGES, filter=_filter(database, wanted))
+    return pl.concat([bridges, found], how="diagonal").unique(Pair._fields, keep="first", maintain_order=True)
 
 
 def agreement_of(pairs: pl.DataFrame) -> pl.DataFrame:

@@ -82,7 +82,9 @@ def _ask(
         pairs = pairs.join(state, on=Pair._fields, how="left", maintain_order="left")
         free = pairs.filter(pl.col("is_awaited").is_null())
         if free.height and wanted.purpose == Purpose.TEACH:
-            free = _most_informative(database, free, pairs.filter("is_awaited"), count)
+            bridges = free.drop_nulls("stake").sort("stake", *Pair._fields, descending=True)
+            others = _most_informative(database, free, pairs.filter("is_awaited"), count)
+            free = bridges.vstack(others.filter(pl.col("stake").is_null()))
         elif is_audit:
             free = free[
                 drawing_order(free["band"].to_numpy(), *(free[c].to_numpy() for c in ("turn", "pairs")))

@@ -40,6 +40,8 @@ class Comparison:
         str, ...
     ] = ()  # stronger aspects that it tends to follow, as a postcode does an address
 
+    least_step: float = 0  # on a scale: the bits that each level weighs above the next, at least
+
     def measure(self, known: Flags, similarity: Floats) -> "Evidence":
         """On a scale. A pair weighs between its level and the next, so that the closer of two rivals wins."""
         at = [level.at or 0 for level in reversed(self.levels)]
@@ -79,9 +81,8 @@ class Evidence:
         return np.log2(self.chance)
 
     def along(self, by_level: Floats) -> Floats:
-        """Nothing where a value is missing."""
-        if self.position is None:
-            return self.lookup(by_level, 0)
+        """On a scale. Nothing where a value is missing."""
+        assert self.position is not None
         return np.asarray(
             np.interp(self.position, np.arange(len(by_level)), by_level) * (self.level != MISSING)
         )

@@ -85,7 +85,9 @@ def fit(
         u = counts(STRANGERS) + stands_for * PRIOR_RANDOM_PAIRS * np.array(prior.u)
         return prior.model_copy(update={"m": _shares(m), "u": _shares(u)})
 
-    current = model(list(priors.values()), {SAME: population.lefts / 10})
+    current = model(
+        list(priors.values()), {SAME: population.lefts / 10 + stands_for * _identical(others, population)}
+    )
     for _ in range(MOST_ROUNDS):
         belief, others_belief = (
             _belief(current, candidates, rivals),
@@ -112,6 +114,13 @@ def _unproposed_belief(model: Model, others: Findings, population: Population) -
     same = _belief(model, others, Rivals.none())[SAME]
     same = same * (same > 0.1) * (population.cardinality == DUPLICATES and np.sum(same > 0.1) > FEW)
     return {SAME: same, STRANGERS: 1 - same}
+
+
+def _identical(others: Findings, population: Population) -> int:
+    """Random pairs that agree throughout. An entity that fills a file makes its own values look common."""
+    levels = np.array([evidence.level for evidence in others.values()])
+    count = int(np.sum((levels <= 0).all(axis=0) & ((levels == 0).sum(axis=0) >= 3)))
+    return count if population.cardinality == DUPLICATES and count > FEW else 0
 
 
 def _prior_rates(key: tuple[str, str], found: Evidence) -> Rates:

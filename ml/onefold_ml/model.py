@@ -26,16 +26,27 @@ class Rates(BaseModel):
 
     def weigh(self, evidence: Evidence) -> Floats:
         """The evidence in bits; a missing value weighs nothing."""
-        learnt = evidence.along(np.log2(self.u))
-        against = np.where(np.isnan(evidence.chance), learnt, evidence.log_chance)
-        if any(are_crowded := [level.is_crowded for level in evidence.comparison.levels]):
-            against = np.where(evidence.lookup(are_crowded, False), np.maximum(against, learnt), against)
-        bits = evidence.along(np.log2(self.m)) - against
+        bits = (
+            self._by_chance(evidence) if evidence.position is None else evidence.along(self._scale(evidence))
+        )
         if evidence.commoner is not None:
             bits = np.minimum(
                 bits, np.where(evidence.level > 0, np.log2(self.m[0] / evidence.commoner).clip(0), np.inf)
             )
         return np.asarray(bits * evidence.strength)
+
+    def _by_chance(self, evidence: Evidence) -> Floats:
+        learnt = evidence.lookup(np.log2(self.u), 0)
+        against = np.where(np.isnan(evidence.chance), learnt, evidence.log_chance)
+        if any(are_crowded := [level.is_crowded for level in evidence.comparison.levels]):
+            against = np.where(evidence.lookup(are_crowded, False), np.maximum(against, learnt), against)
+        return np.asarray(evidence.lookup(np.log2(self.m), 0) - against)
+
+    def _scale(self, evidence: Evidence) -> Floats:
+        """Rates at the top rest on few pairs. Whatever they say, a closer pair weighs more."""
+        steps = evidence.comparison.least_step * np.arange(len(self.m))
+        bits = (np.log2(self.m) - np.log2(self.u))[::-1]
+        return np.asarray(np.maximum.accumulate(bits - steps) + steps)[::-1]
 
     def resembling(self, bits: Floats) -> Floats:
         """The weights for a class whose rates lie between `u` and `m`."""

@@ -14,7 +14,9 @@ from onefold_ml.types.scales import tenths
 
 NUMBERS_STRENGTH = 0.5  # since they are also among the words
 
-WORDS = Comparison("text", tenths((0.15, 0.13, 0.13, 0.13, 0.12, 0.11, 0.08, 0.06, 0.04, 0.03, 0.02)))
+WORDS = Comparison(
+    "text", tenths((0.15, 0.13, 0.13, 0.13, 0.12, 0.11, 0.08, 0.06, 0.04, 0.03, 0.02)), least_step=1.5
+)
 # Numbers, such as those of a model, a size or a year, tell the members of one range apart.
 NUMBERS = Comparison("numbers", tenths((0.5, 0.05, 0.05, 0.05, 0.05, 0.05, 0.05, 0.04, 0.03, 0.03, 0.1)))
 

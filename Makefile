@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv --no-python-downloads
 
-.PHONY: install demo test geography constraints
+.PHONY: install demo test lint pytest geography constraints
 
 install: .venv/installed
 
@@ -11,11 +11,17 @@ demo: install
 
 # dbt's own tests run inside pytest. The browser tests need Chromium, and say so if it is missing.
 test: install
+	@$(MAKE) --no-print-directory --jobs 2 lint pytest
+
+lint: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/sqlfluff lint --processes 2 dbt_project/analyses dbt_project/models dbt_project/tests
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/sqlfluff lint dbt_project/analyses dbt_project/models dbt_project/tests
+
+# In the order of the files, so that the services, which take longest, start first.
+pytest: install
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
 geography: $(BIN)/uv
 	$(UV) run --python $(BIN)/python --script scripts/build_geography.py

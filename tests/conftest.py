@@ -1,5 +1,6 @@
 """Every test has a home of its own worker, and a real private Postgres."""
 
+import gc
 import os
 import uuid
 from pathlib import Path
@@ -9,6 +10,10 @@ from hypothesis import settings
 
 from jobs import Job
 from onefold.warehouse.server import private_server
+
+# As the command does. The workers already fill the cores, so the libraries' own threads would only spin.
+gc.set_threshold(100_000)
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")

@@ -85,6 +85,10 @@ def test_rivals_compete_as_far_as_the_cardinality_says(cardinality, expected):
     assert shared(cardinality, {"ax": 1e7, "bx": 1e3, "by": 1e2, "cv": 1e6, "cw": 1e6}) == expected
 
 
+def test_copies_all_link_where_several_links_are_allowed():
+    assert shared("many_to_many", {"ax": 9, "bx": 9, "ay": 9}) == {"ax": 0.9, "bx": 0.9, "ay": 0.9}
+
+
 def clustered(*records):
     """A record is a letter for each field, or a dot for a blank. Any two that agree link a pair."""
     rates = [

@@ -1,15 +1,17 @@
 """One deduplication that has every type, over two sources of which one lacks a field."""
 
 import json
+from contextlib import closing
 
 import polars as pl
 import pytest
 
 from jobs import onefold
 from onefold.commands.preview import preview
-from onefold.config import Config
+from onefold.config import Config, read_config
 from onefold.config.layout import sources_of
 from onefold.demo.chance import write_csv
+from onefold.lookup import Searcher
 from onefold.readers.preparing import prepared
 from onefold_ml.types import TYPES
 
@@ -102,6 +104,16 @@ def test_the_types_own_dbt_tests_pass(every_type, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     results = json.loads((tmp_path / "run_results.json").read_text())["results"]
     assert sum(result["unique_id"].startswith("unit_test") for result in results) == len(folders)
+
+
+def test_a_job_of_every_type_can_be_searched(every_type):
+    with closing(Searcher(read_config(every_type.path))) as searcher:
+        found = searcher.search(
+            pl.DataFrame({name: [SPELLINGS[name][0]] for name in ("full_name", "email", "phone", "text")}),
+            "test",
+            "test",
+        )
+    assert found["score"][0] > 0.9
 
 
 def test_preview_shows_each_source_of_a_deduplication(every_type, capsys):

@@ -11,9 +11,11 @@ from onefold.commands.report import report
 from onefold.config import read_config
 from onefold.errors import OnefoldError
 from onefold.naming import names_of
+from onefold.pipeline import run_stages
 from onefold.review.judging import Verdict, judge
 from onefold.warehouse import verdicts
 from onefold.warehouse.database import connect
+from onefold.warehouse.runs import Request
 
 HEADER = "id,given,surname,born\n"
 FIELDS = {"given": "given_names", "surname": "surname", "born": "birth_date"}
@@ -67,6 +69,12 @@ def test_same_rules_out_the_rivals_that_the_cardinality_forbids(
             pass
     assert linked.decisions() == before
     assert len(before) == 4
+
+
+def test_a_link_with_verdicts_cannot_be_turned_round(linked):
+    turned = read_config(linked.path).model_copy(update={"link": ("theirs", "ours")})
+    with pytest.raises(OnefoldError, match="would be lost"):
+        run_stages(Request(turned, "test"))
 
 
 @pytest.fixture(scope="module")

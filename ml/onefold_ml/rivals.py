@@ -61,12 +61,20 @@ class Rivals:
         for _ in range(ROUNDS):
             left_is_free = _free(self.left, odds * right_is_free, further)
             right_is_free = _free(self.right, odds * left_is_free, further)
-        return odds * left_is_free * right_is_free
+        # Where several links are allowed, copies that are equally the best do not stand in each other's way.
+        is_best = bool(further) and (odds >= np.maximum(_most(self.left, odds), _most(self.right, odds)))
+        return np.where(is_best, odds, odds * left_is_free * right_is_free)
 
 
 def total(record: Integers, values: Floats) -> Floats:
     """For each pair, the sum over its record's candidates."""
     return np.asarray(np.bincount(record, values)[record])
+
+
+def _most(record: Integers, values: Floats) -> Floats:
+    most = np.zeros(record.max(initial=0) + 1)
+    np.maximum.at(most, record, values)
+    return np.asarray(most[record])
 
 
 def _free(record: Integers, odds: Floats, further: float) -> Floats:

@@ -11,11 +11,13 @@ from playwright.sync_api import expect
 from services.driving import ask, succeeds
 
 OPEN = """select left_id, right_id, death_act from people.scores
-    where decided_by not like 'verdict%' and left_id like 'C%' order by score limit 45"""
+    where decided_by not like 'verdict%' and left_id like 'C%' order by score {} limit {}"""
 
 
 def test_two_models_are_compared_in_mlflow(up, people, ada, visit):
-    for left_id, right_id, act in ask(up.analyst, OPEN):
+    for left_id, right_id, act in ask(up.analyst, OPEN.format("asc", 45)) + ask(
+        up.analyst, OPEN.format("desc", 5)
+    ):
         verdict = "same" if (left_id, act) in up.truth else "different"
         assert ada.post("review/people/answer", shown=[left_id, right_id], verdict=verdict).ok
     succeeds("train", up.people)

@@ -80,6 +80,8 @@ def _shared_fields(files: list[Columns]) -> dict[str, Guess]:
         _follow(one.fields, other.fields)
     first, last = files[0], files[-1]
     shared = {name: guess for name, guess in first.fields.items() if name in last.fields}
+    if "description" in shared:  # the first text is taken as the name
+        shared["description"] = shared.pop("description")
     is_short = len(shared) < ENOUGH_FIELDS
     for name, guess in first.spare.items():
         if name in last.spare and name not in shared and (is_short or guess.separator):

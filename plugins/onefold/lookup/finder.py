@@ -167,7 +167,7 @@ class Finder:
         """From identities to their keys, their values of each type, and what their words propose."""
         side = self.typed
         cell = """coalesce(cells ->> {label}, '') collate "C" as {column}"""
-        cells = [database.compose(cell, label=one.label, column=column_of(one.label)) for one in side.inputs]
+        cells = [database.compose(cell, label=label, column=column_of(label)) for label in side.labelled]
         parts = dict.fromkeys((one.reading, one.part) for one in side.inputs)
         cell = """(cells ->> {label}) collate "C" as {column}"""
         cells += [database.compose(cell, label=c.string, column=c) for c in starmap(prepared_column, parts)]

@@ -81,6 +81,12 @@ def _refuse_other_identities(database: Database, sides: Sequence[Side]) -> None:
             f"The results of '{database.name}' are stored under the source '{former}'. "
             "Give it that name again, or start a new job under another `name`."
         )
+    turned = "select 1 from {results}.labels where left_source <> {left} or right_source <> {right}"
+    if not sides[0].is_deduplicated and database.value(turned, left=names[0], right=names[1]):
+        raise OnefoldError(
+            f"link: some verdicts of '{database.name}' do not have {names[0]} on the left and "
+            f"{names[1]} on the right, and would be lost. Undo the change, or start a job of another `name`."
+        )
     for side in sides:
         other = "select 1 from {store}.forgotten_records where source = {name} and id_recipe <> {recipe}"
         if database.value(other, name=side.name, recipe=id_recipe(side)):

@@ -1,7 +1,6 @@
 """Search a job that has been run in this ONEFOLD_HOME: a CSV file, then one identity at a time."""
 
 import argparse
-import io
 import time
 from contextlib import closing
 from itertools import islice
@@ -13,6 +12,7 @@ import polars as pl
 from onefold.config import read_config
 from onefold.config.layout import sides_of
 from onefold.lookup import Searcher, flattened
+from onefold.readers.formats import uploaded
 from onefold.readers.source import files_on_disk
 from onefold.readers.text import open_text
 from onefold.warehouse.database import results_of
@@ -33,12 +33,12 @@ def main() -> None:
         csv = "".join(islice(text, given.rows + 1))
 
     with closing(Searcher(config)) as searcher:
-        identities, started = searcher.read(io.StringIO(csv)), time.perf_counter()
+        identities, started = searcher.read(uploaded(csv.encode())), time.perf_counter()
         searcher.search(identities[0], WHO, WHO)
         print(f"The first search, with whatever it had to build: {time.perf_counter() - started:.1f} s")
         for state in ("first", "warm"):
             started = time.perf_counter()
-            rows = flattened(identities, searcher.search(searcher.read(io.StringIO(csv)), WHO, WHO))
+            rows = flattened(identities, searcher.search(searcher.read(uploaded(csv.encode())), WHO, WHO))
             rows.write_csv()
             print(
                 f"A file, {state}: {identities.height / (time.perf_counter() - started):,.0f} rows a second"

@@ -4,7 +4,6 @@ Use a copy of your results: the verdicts are made up, and stay in `labels` thoug
 """
 
 import argparse
-import io
 import json
 import re
 import sys
@@ -21,6 +20,7 @@ import requests
 
 from onefold.config import read_config
 from onefold.lookup import Searcher
+from onefold.readers.formats import uploaded
 from onefold.readers.text import open_text
 from onefold.review.pools import Purpose
 from onefold.services.plan import Plan
@@ -47,7 +47,7 @@ def main() -> None:
     address = f"api/configurations/{config.name}/search"
     fresh, again, direct = (list[float]() for _ in range(3))
     with closing(Searcher(config)) as searcher:
-        identities = searcher.read(io.StringIO(file))
+        identities = searcher.read(uploaded(file.encode()))
         for at in range(min(given.searches + 1, identities.height)):
             for taken in (fresh, again):
                 taken.append(seconds(partial(post, address, json=identities.row(at, named=True))))

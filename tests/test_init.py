@@ -115,7 +115,8 @@ def test_odd_headers_stay_valid():
     ("texts", "message"),
     [
         ([""], "the file is empty"),
-        (["PK\x03\x04\x14"], "Save it as CSV"),
+        (["PK\x03\x04\x14"], "End its name with .xlsx or .zip"),
+        (["\x7fELF\x02\x01"], "Save it as CSV"),
         (["Ruiz,Ana,ana@mail.example,12 Main Street\n"], "the first line looks like a record"),
         ([death("RUIZ*ANA/", 2, "19310217", "21231")], "Give a file of clients"),
         (["surname\nRuiz\n", "price\n12\n"], "no column to compare that both files have"),

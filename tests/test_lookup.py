@@ -18,6 +18,7 @@ from onefold.demo.files import write_sample
 from onefold.errors import BusyError, OnefoldError
 from onefold.lookup import Searcher, finder, identities, indexes, score_ids
 from onefold.lookup.finder import TOO_COMMON, TOO_VAGUE
+from onefold.readers.formats import table_in, uploaded
 from onefold.warehouse.database import connect
 
 HEADER = "id;surname;other_surname;given_names;sex;birth_date;town;department;seen"
@@ -112,8 +113,8 @@ def test_any_pair_is_scored_among_its_rivals_without_indexes(job):
 def test_a_search_gives_what_the_run_gave(job, monkeypatch, at_once, most_pairs):
     monkeypatch.setattr("onefold.lookup.searcher.AT_ONCE", at_once)
     monkeypatch.setattr(finder, "MOST_PAIRS", most_pairs)
-    with closing(Searcher(read_config(job.path))) as searcher, (job.folder / "clients.csv").open() as text:
-        clients = searcher.read(text)
+    with closing(Searcher(read_config(job.path))) as searcher:
+        clients = searcher.read(table_in(job.folder / "clients.csv"))
         found = searcher.search(clients, "ada", "test", limit=100)
     stored = {(row.left_id, row.right_id): row._asdict() for row in job.query("select * from scores")}
     kept = {
@@ -159,7 +160,7 @@ def test_dates_are_read_as_the_source_has_them_unless_they_show_otherwise(search
 
 def test_a_file_is_read_as_people_save_it(searcher):
     text = '\ufeffOur list\r\nNotes,Birth Place,SURNAME,Id\r\n"two\r\nlines", Brest ,Kerbrat,007\r\n\r\n'
-    assert searcher.read(io.StringIO(text)).to_dicts() == [
+    assert searcher.read(uploaded(text.encode())).to_dicts() == [
         {"id": "007", "surname": "Kerbrat", "birth_place_town": "Brest"}
     ]
 
@@ -167,7 +168,7 @@ def test_a_file_is_read_as_people_save_it(searcher):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "no header names a field"),
+        ("", "the file is empty"),
         ("Kerbrat;Yann\n", "no header names a field"),
         ("surname;sex\nKerbrat;M\nKerbrat;M;x\n", "line 3: the header has 2 cells"),
         ("surname\n" + "Kerbrat\n" * 4, "at most"),
@@ -176,7 +177,7 @@ def test_a_file_is_read_as_people_save_it(searcher):
 def test_a_bad_file_is_refused_without_quoting_it(searcher, monkeypatch, text, message):
     monkeypatch.setattr(identities, "MOST_IDENTITIES", 3)
     with pytest.raises(OnefoldError, match=message) as refusal:
-        searcher.read(io.StringIO(text))
+        searcher.read(uploaded(text.encode()))
     assert "Kerbrat" not in str(refusal.value)
 
 

@@ -13,8 +13,8 @@ from jobs import death
 from onefold.config import Config
 from onefold.config.layout import sides_of
 from onefold.errors import OnefoldError
-from onefold.readers import delimited, insee, source
-from onefold.readers.text import members
+from onefold.readers import batch, source
+from onefold.readers.packing import members
 
 CLIENTS, DEATHS = sides_of(
     Config.model_validate(
@@ -127,9 +127,8 @@ def test_a_stray_byte_loses_no_line_and_shifts_no_column(read, at, byte):
     assert (rows[2][1:5], rows[2][7:]) == (AHMED_READ[1:5], AHMED_READ[7:])
 
 
-def test_a_register_in_latin_1_loses_only_its_accented_letters(read):
-    row = (*AHMED_READ[:5], "B\ufffdNE", "ALG\ufffdRIE", *AHMED_READ[7:])
-    assert read(DEATHS, f"{AHMED}\n{AHMED}\n".encode("latin-1")).rows == {1: row, 2: row}
+def test_a_register_in_latin_1_keeps_its_accents(read):
+    assert read(DEATHS, f"{AHMED}\n{AHMED}\n".encode("latin-1")).rows == {1: AHMED_READ, 2: AHMED_READ}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
@@ -224,7 +223,7 @@ def test_each_delimited_row_is_a_record_or_a_reject_on_its_own_line(read, rows):
             kept[line] = (str(number), *(cell.strip() for cell in cells))
         else:
             rejected.add(line)
-    with patch.object(delimited, "CHARACTERS_PER_BATCH", 64):
+    with patch.object(batch, "CHARACTERS_PER_BATCH", 64):
         found = read(CLIENTS, text.getvalue())
     assert (found.rows, set(found.rejects)) == (kept, rejected)
 
@@ -235,7 +234,7 @@ JUNK = st.binary(max_size=200).map(lambda junk: b"x" + junk.translate(None, b"\r
 @given(st.lists(st.just(AHMED.encode()) | st.just(b"") | JUNK, max_size=30))
 def test_each_line_of_the_register_is_a_record_or_a_reject(read, lines):
     lines = [AHMED.encode(), *lines]
-    with patch.object(insee, "CHARACTERS_PER_BATCH", 300):
+    with patch.object(batch, "CHARACTERS_PER_BATCH", 300):
         found = read(DEATHS, b"\n".join(lines))
     assert sorted([*found.rows, *found.rejects]) == [n for n, line in enumerate(lines, 1) if line]
     assert all(found.rows[n] == AHMED_READ for n, line in enumerate(lines, 1) if line == AHMED.encode())

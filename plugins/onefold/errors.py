@@ -1,6 +1,7 @@
 """Failures that a user can put right. Each message names the cause and the remedy, and no personal data."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -18,6 +19,16 @@ class BusyError(OnefoldError):
 
 class TransientError(OnefoldError):
     """The database could not be reached, or gave up on a statement. Trying again may work."""
+
+
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Put the name of a file, or of a key, before any message."""
+    try:
+        yield
+    except OnefoldError as error:
+        error.args = (f"{subject}: {error}",)
+        raise
 
 
 def near_miss(word: str, choices: Iterable[str]) -> str:

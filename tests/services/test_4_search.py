@@ -88,7 +88,7 @@ def test_the_page_searches_for_an_identity_and_for_a_file(up, visit, viewer, tmp
 
     with (sought := tmp_path / "sought.csv").open("w", newline="") as file:
         csv.writer(file).writerows([["id", *AWKWARD], [FORMULA, *AWKWARD.values()]])
-    page.get_by_label("CSV file").set_input_files(sought)
+    page.get_by_label("File to search").set_input_files(sought)
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     best = rows_of(download.value.path().read_bytes())[0]

@@ -13,6 +13,7 @@ from onefold.config.layout import Input, Side, sources_of
 from onefold.geography import load_geography
 from onefold.readers import source
 from onefold.readers.batch import Batch
+from onefold.readers.table import Table
 from onefold.warehouse import dbt
 from onefold.warehouse.database import Database, connect
 from onefold.warehouse.files import LINE_BITS
@@ -41,8 +42,8 @@ def preview(path: Path, rows: int) -> None:
             database.drop_schemas()
 
 
-def _first_rows(count: int, side: Side, path: Path, member: str) -> Iterator[Batch]:
-    for batch in source.read(side, path, member):
+def _first_rows(count: int, side: Side, origin: Path | Table, member: str) -> Iterator[Batch]:
+    for batch in source.read(side, origin, member):
         yield replace(
             batch, lines=batch.lines[:count], rows=batch.rows[:count], rejects=batch.rejects[:count]
         )

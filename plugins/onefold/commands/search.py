@@ -17,7 +17,8 @@ from onefold.lookup import Searcher, flattened
 from onefold.lookup.answers import NOBODY, caveat
 from onefold.lookup.identities import names_of
 from onefold.naming import name_of
-from onefold.readers.text import members, open_text
+from onefold.readers.formats import table_in
+from onefold.readers.packing import only_member
 from onefold.review.sides import side_by_side
 from onefold.writers import writer_of
 
@@ -31,7 +32,7 @@ def search(path: Path, values: list[str], file: Path | None, out: Path | None, l
         raise OnefoldError("--out would replace the file to search. Give it another name.")
     config, write = read_config(path), out and writer_of(out)
     with progress(), closing(Searcher(config)) as searcher:
-        identities = _read(searcher, file) if file else _identity(config, values)
+        identities = searcher.read(table_in(file, only_member(file))) if file else _identity(config, values)
         found = searcher.search(identities, getpass.getuser(), THROUGH, limit)
     if out and write:
         with tempfile.TemporaryDirectory(dir=out.parent) as folder:
@@ -53,14 +54,6 @@ def search(path: Path, values: list[str], file: Path | None, out: Path | None, l
             _print_candidate(config, identities.row(0, named=True), candidate)
     if found["rank"].count() and caveat(config):
         err.print(caveat(config))
-
-
-def _read(searcher: Searcher, file: Path) -> pl.DataFrame:
-    member, *others = members(file)
-    if others:
-        raise OnefoldError(f"{file.name} holds several files. Unzip it, and search them one by one.")
-    with open_text(file, member) as text:
-        return searcher.read(text)
 
 
 def _identity(config: Config, values: list[str]) -> pl.DataFrame:

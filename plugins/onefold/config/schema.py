@@ -22,6 +22,8 @@ from onefold_ml.stance import BALANCED, CAUTIOUS, Stance
 from onefold_ml.types import TYPES
 
 INSEE_DEATHS = "insee-deaths"
+FORMATS = ("delimited", "xlsx", "parquet", "json-lines", "fixed-width", INSEE_DEATHS)
+FILE_KEYS = ("encoding", "sheet", "widths", "monthly", "download")
 NOTHING: tuple[object, ...] = ("", "~", "null", [])  # YAML's ways to say so, when every scalar is text
 SIDES = ("left", "right")
 
@@ -110,9 +112,34 @@ def _address_template(address: str) -> str:
     return address
 
 
+def _variable_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*", name):  # it may hold a password, so it is not quoted
+        raise ValueError("write the name of an environment variable, and put the database's URL in that.")
+    return name
+
+
+def _widths(given: object) -> object:
+    widths = list(given.values()) if isinstance(given, dict) else given
+    if not (
+        widths and isinstance(widths, list) and all(re.fullmatch(r"[1-9][0-9]{0,5}", str(n)) for n in widths)
+    ):
+        raise ValueError(
+            "give each column's width, as {id: 8, surname: 30}, or as [8, 30] if the file has a header."
+        )
+    return given
+
+
+Text = Annotated[str, Field(min_length=1)]
+
+
 class Source(Section, frozen=True):
-    files: Annotated[list[Annotated[str, Field(min_length=1)]], Field(min_length=1), BeforeValidator(_listed)]
-    format: Annotated[str, one_of("format", ("delimited", INSEE_DEATHS))] = "delimited"
+    files: Annotated[list[Text], Field(min_length=1), BeforeValidator(_listed)] = []
+    table: Text | None = None
+    query: Text | None = None
+    connection: Annotated[str, AfterValidator(_variable_name)] | None = None  # by default, the job's database
+    format: Annotated[str, one_of("format", FORMATS)] | None = None  # by default, from each file's name
+    sheet: Text | None = None
+    widths: Annotated[dict[str, int] | list[int] | None, BeforeValidator(_widths)] = None
     encoding: str | None = None
     id: str | None = None
     columns: dict[str, Annotated[dict[str, Columns], BeforeValidator(_by_part)]] = {}
@@ -134,6 +161,19 @@ class Source(Section, frozen=True):
         except LookupError:
             raise ValueError(not_one_of("encoding", name, ("utf-8", "cp1252", "latin-1", "utf-16"))) from None
         return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if sum(map(bool, (self.files, self.table, self.query))) != 1:
+            raise ValueError("write one of `files`, `table` and `query`, and only one.")
+        if self.files and self.connection:
+            raise ValueError("connection belongs to `table` or `query`. Remove it.")
+        misplaced = [key for key in FILE_KEYS if getattr(self, key)]
+        if not self.files and (misplaced or self.format not in (None, INSEE_DEATHS)):
+            raise ValueError(f"{[*misplaced, 'format'][0]} belongs to `files`. Remove it.")
+        if self.format and bool(self.widths) != (self.format == "fixed-width"):
+            raise ValueError("`widths` and `format: fixed-width` go together.")
+        return self
 
     @model_validator(mode="after")
     def _register_has_a_fixed_layout(self) -> Self:

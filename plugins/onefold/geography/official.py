@@ -8,7 +8,8 @@ import polars as pl
 
 from onefold.errors import OnefoldError
 from onefold.readers import delimited
-from onefold.readers.text import members, open_text
+from onefold.readers.packing import members
+from onefold.readers.text import open_text
 
 KINDS = {
     "communes": ("TYPECOM", "COM", "DEP", "LIBELLE", "COMPARENT"),
@@ -86,9 +87,9 @@ def _read(folder: Path) -> Iterator[tuple[str, pl.DataFrame]]:
     for path in sorted(path for path in folder.glob("*") if path.suffix.lower() in (".csv", ".gz", ".zip")):
         for member in members(path):
             with open_text(path, member) as text:
-                header = set(re.findall(r"\w+", text.readline().upper()))
-                for kind, headers in KINDS.items():
-                    if header.issuperset(headers):
-                        text.seek(0)
+                header = set(re.findall(r"\w+", text.readline(delimited.LONGEST_HEADER).upper()))
+            for kind, headers in KINDS.items():
+                if header.issuperset(headers):
+                    with open_text(path, member) as text:
                         yield kind, pl.concat(batch.rows for batch in delimited.read(text, headers))
-                        break
+                    break

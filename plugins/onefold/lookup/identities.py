@@ -1,19 +1,15 @@
 """The identities to look for: a row each, under the labels of the left source's values."""
 
-import csv
-import io
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from typing import TextIO
 
 import polars as pl
 
 from onefold.config.layout import Side
 from onefold.errors import OnefoldError, not_one_of
-from onefold.readers import delimited
+from onefold.readers.table import Header, Table, folded
 
 MOST_IDENTITIES = 100_000
-MOST_CHARACTERS = 100_000_000  # of a file, with the columns that are not read
+MOST_CHARACTERS = 100_000_000  # in the columns that are read
 ID = "id"
 TOO_MANY = (
     f"A search takes at most {MOST_IDENTITIES:,} identities. Split them, or link them with `onefold run`."
@@ -52,49 +48,44 @@ def cleaned(side: Side, identities: pl.DataFrame) -> list[dict[str, str]]:
     return rows
 
 
-def read(side: Side, sources: Sequence[Side], text: TextIO) -> pl.DataFrame:
+def read(side: Side, sources: Sequence[Side], table: Table) -> pl.DataFrame:
     """A column for each value that the header names, after `id` if the file has one."""
-    whole = io.StringIO(text.read(MOST_CHARACTERS).removeprefix("\ufeff"), newline=None)
-    if text.read(1):
-        raise OnefoldError(f"A file to search has at most {MOST_CHARACTERS:,} characters. Split it.")
     try:
-        readings = (found for source in sources for found in _readings(side, source, whole))
+        readings = (
+            found for row in table.headers() for one in sources for found in _readings(side, one, row)
+        )
         headers = max(readings, key=lambda found: len(found.keys() - {ID}), default={})
         if not headers.keys() - {ID}:
             raise OnefoldError(
                 f"no header names a field. Head the columns as in the files of {side.name}, "
                 f"or with some of: {', '.join(labels_of(side))}."
             )
-        whole.seek(0)
-        parts, count = [], 0
-        for batch in delimited.read(whole, list(dict.fromkeys(headers.values()))):
+        parts, count, size = [], 0, 0
+        for batch in table.read(list(dict.fromkeys(headers.values()))):
             if faults := [f"line {line}: {reason}" for line, reason, _ in batch.rejects.rows()]:
                 more = f"; and {len(faults) - 5:,} more" if len(faults) > 5 else ""
                 raise OnefoldError(f"{'; '.join(faults[:5])}{more}. Correct or remove those lines.")
             if (count := count + batch.rows.height) > MOST_IDENTITIES:
                 raise OnefoldError(TOO_MANY)
+            if (
+                size := size + sum(int(column.str.len_chars().sum()) for column in batch.rows)
+            ) > MOST_CHARACTERS:
+                raise OnefoldError(f"a file to search has at most {MOST_CHARACTERS:,} characters. Split it.")
             parts.append(pl.DataFrame({label: batch.rows[header] for label, header in headers.items()}))
     except OnefoldError as error:
         raise OnefoldError(f"Nothing was searched: {error}") from None
     return pl.concat(parts)
 
 
-def _readings(side: Side, source: Side, text: TextIO) -> Iterator[dict[str, str]]:
-    """The header of each label, for each line that may be the header, and each way to read it."""
+def _readings(side: Side, source: Side, row: Header) -> Iterator[dict[str, str]]:
+    """The header of each label, in each way to read a row that may be the header."""
     ids = [(name, ID) for name in (source.source.id, ID) if name and ID not in labels_of(side)]
     own, ours = [(given.header, given.label) for given in source.inputs], list(names_of(side).items())
-    lines: list[str] = []
-    text.seek(0)
-    with suppress(OnefoldError):  # a quoted cell may span the last of them; the reader will judge
-        lines.extend(line for _, line in delimited.opening_rows(text))
-    for line in lines:
-        for mark in delimited.DELIMITERS:
-            cells = {delimited.folded(cell) for cell in next(csv.reader(io.StringIO(line), delimiter=mark))}
-            for first, then in ((own, ours), (ours, own)):
-                found: dict[str, str] = {}
-                for names in (ids, first, then):
-                    free = cells - set(map(delimited.folded, found.values()))
-                    for name, label in names:
-                        if delimited.folded(name) in free:
-                            found.setdefault(label, name)
-                yield found
+    for first, then in ((own, ours), (ours, own)):
+        found: dict[str, str] = {}
+        for names in (ids, first, then):
+            taken = set(map(folded, found.values()))
+            for name, label in names:
+                if row.positions(name) and folded(name) not in taken:
+                    found.setdefault(label, name)
+        yield found

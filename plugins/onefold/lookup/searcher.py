@@ -1,7 +1,6 @@
 """The one way to search, for the command, the page and the API alike."""
 
 from threading import Lock
-from typing import TextIO
 
 import polars as pl
 
@@ -13,6 +12,7 @@ from onefold.lookup import identities as given
 from onefold.lookup.finder import Finder
 from onefold.lookup.session import Pool
 from onefold.lookup.settled import settled
+from onefold.readers.table import Table
 
 MOST_CANDIDATES = 100  # for each identity
 MOST_ROWS = 1_000_000
@@ -51,9 +51,9 @@ class Searcher:
             self._pool.close()
             return self._search(rows, who, through, limit)
 
-    def read(self, text: TextIO) -> pl.DataFrame:
-        """A CSV file as identities for `search`. Its own ids, if it has any, are in the column `id`."""
-        return given.read(self._left, [one for one in sources_of(self.config) if one.side == "left"], text)
+    def read(self, table: Table) -> pl.DataFrame:
+        """A file as identities for `search`. Its own ids, if it has any, are in the column `id`."""
+        return given.read(self._left, [one for one in sources_of(self.config) if one.side == "left"], table)
 
     def close(self) -> None:
         self._pool.close()

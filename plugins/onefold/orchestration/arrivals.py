@@ -9,8 +9,8 @@ from onefold.config.layout import Side, sources_of
 from onefold.errors import OnefoldError, TransientError
 from onefold.months import months_from, months_in
 from onefold.orchestration.download import fetch, target_of
+from onefold.readers.packing import members
 from onefold.readers.source import files_on_disk
-from onefold.readers.text import members
 from onefold.warehouse.database import connect
 
 LOOK_BACK = 12  # months in which a download looks for gaps and reissues
@@ -46,7 +46,9 @@ def have_arrived(config: Config, month: str, now: datetime) -> bool:
 
 
 def _is_monthly(side: Side) -> bool:
-    return side.is_register if side.source.monthly is None else side.source.monthly
+    return (
+        side.is_register and bool(side.source.files) if side.source.monthly is None else side.source.monthly
+    )
 
 
 def _has(config: Config, side: Side, month: str) -> bool:

@@ -1,4 +1,4 @@
-"""France's death register, in fixed width or as CSV."""
+"""France's death register, in fixed width or as a table."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,9 +6,11 @@ from typing import TextIO
 
 import polars as pl
 
-from onefold.errors import OnefoldError
-from onefold.readers import delimited
-from onefold.readers.batch import CHARACTERS_PER_BATCH, REJECTS, Batch
+from onefold.readers.batch import REJECTS, Batch
+from onefold.readers.delimited import Delimited
+from onefold.readers.fixed_width import composed, numbered_lines, sliced
+from onefold.readers.limits import LONGEST_VALUE
+from onefold.readers.table import Table
 
 # Each column's first and last position in a line, and its header in the CSV edition.
 LAYOUT = {
@@ -22,6 +24,7 @@ LAYOUT = {
     "death_place_code": (163, 167, "lieudeces"),
     "death_act": (168, 176, "actedeces"),
 }
+HEADERS = [header for _, _, header in LAYOUT.values()]
 COLUMNS = ("surname", "given_names", *list(LAYOUT)[1:])
 DEATH = ("death_date", "death_place_code", "death_act")
 SUPPLIES = {
@@ -31,32 +34,37 @@ SUPPLIES = {
     "birth_date": {"": "birth_date"},
     "birth_place": {"code": "birth_place_code", "town": "birth_town", "country": "birth_country"},
 }
-LONGEST_LINE = 100_000
 
 
-def read(text: TextIO) -> Iterator[Batch]:
-    opening = text.read(LONGEST_LINE)
-    if not opening.strip():
-        raise OnefoldError("the file is empty. Fetch it again.")
-    text.seek(0)
-    for batch in _read_csv(text) if "nomprenom" in opening.lower() else _read_fixed_width(text):
+def read(table: Table) -> Iterator[Batch]:
+    for batch in _batches(table):
         name = pl.col("name").str.strip_chars_end("/ ").str.splitn("*", 2)
         named = batch.rejecting(pl.when(pl.col("name").str.strip_chars("*/ ") == "").then(pl.lit("no name")))
-        rows = named.rows.with_columns(
-            surname=name.struct.field("field_0").str.strip_chars(),
-            given_names=name.struct.field("field_1").fill_null("").str.strip_chars(),
-        )
-        yield replace(named, rows=rows.select(COLUMNS))
+        rows = named.rows.with_columns(name.struct.rename_fields(COLUMNS[:2])).unnest("name")
+        names = pl.col(COLUMNS[:2]).fill_null("").str.strip_chars()
+        yield replace(named, rows=rows.with_columns(names))
 
 
-def _read_csv(text: TextIO) -> Iterator[Batch]:
-    names = {header: name for name, (_, _, header) in LAYOUT.items()}
-    for batch in delimited.read(text, list(names)):
-        yield replace(batch, rows=batch.rows.rename(names))
+def has_header(table: Table) -> bool:
+    return any(header.positions(HEADERS[0]) for header in table.headers())
+
+
+def _batches(table: Table) -> Iterator[Batch]:
+    if isinstance(table, Delimited) and not has_header(table):
+        with table.open_text() as text:
+            yield from _read_fixed_width(text)
+        return
+    # A spreadsheet drops a code's leading zero, and a typed date has dashes. Both are part of a death's id.
+    codes = pl.col("birth_place_code", "death_place_code")
+    codes = codes.str.zfill(5 * (codes.str.len_bytes() == 4).cast(pl.UInt8))
+    dates = pl.col("birth_date", "death_date").str.replace_all("-", "", literal=True)
+    names = dict(zip(HEADERS, LAYOUT, strict=True))
+    for batch in table.read(HEADERS):
+        yield replace(batch, rows=batch.rows.rename(names).with_columns(codes, dates))
 
 
 def _read_fixed_width(text: TextIO) -> Iterator[Batch]:
-    line, lines_read = pl.col("text"), 0
+    line = pl.col("text")
     death = line.str.slice(153, 14)  # from the character before the date of death
     reason = (
         pl.when(line.str.len_chars() < LAYOUT["birth_date"][1])
@@ -66,23 +74,13 @@ def _read_fixed_width(text: TextIO) -> Iterator[Batch]:
         .when(death.str.contains(r"^\d{4}|^ {2,}\d{8}"))
         .then(pl.lit("the columns are shifted"))
     )
-    while chunk := text.read(CHARACTERS_PER_BATCH):
-        rest = "" if chunk.endswith("\n") else text.readline(LONGEST_LINE)
-        if len(rest) == LONGEST_LINE:
-            raise OnefoldError(f"a line is over {LONGEST_LINE:,} characters long. Check `format:`.")
-        *whole, last = (chunk + rest).replace("\0", " ").split("\n")
-        numbered = pl.DataFrame({"text": [*whole, last]}).with_columns(
-            line=pl.int_range(pl.len()) + lines_read + 1, reason=reason
-        )
-        lines_read += len(whole)
-        numbered = numbered.filter(line.str.contains(r"[^\s\x1a]"))
-        kept = numbered.filter(pl.col("reason").is_null())
+    spans = {name: (first - 1, end - first + 1) for name, (first, end, _) in LAYOUT.items()}
+    for lines, unended in numbered_lines(text):
+        judged = lines.with_columns(composed(lines["text"])).with_columns(reason=reason)
+        kept = judged.filter(pl.col("reason").is_null())
         yield Batch(
             kept["line"],
-            kept.select(
-                line.str.slice(first - 1, end - first + 1).str.strip_chars().alias(name)
-                for name, (first, end, _) in LAYOUT.items()
-            ),
-            numbered.drop_nulls("reason").select(REJECTS.names()),
-            ends_mid_row=0 < len(last.strip("\x1a ")) < LAYOUT["death_place_code"][1],
+            sliced(kept["text"], spans),
+            judged.drop_nulls("reason").with_columns(line.str.head(LONGEST_VALUE)).select(REJECTS.names()),
+            ends_mid_row=0 < len(unended.strip()) < LAYOUT["death_place_code"][1],
         )

@@ -7,21 +7,20 @@ import polars as pl
 
 from onefold.errors import OnefoldError
 from onefold.readers import delimited
-from onefold.readers.text import open_text
+from onefold.readers.formats import table_in
+from onefold.readers.packing import only_member
 
 
 def has_columns(file: Path, columns: Sequence[str]) -> bool:
-    with open_text(file) as text:
-        try:
-            return bool(delimited.find_header(text, columns))
-        except OnefoldError:
-            return False
+    try:
+        return any(row.count(columns) == len(columns) for row in table_in(file, only_member(file)).headers())
+    except OnefoldError:
+        return False
 
 
 def read_whole(file: Path, columns: Sequence[str]) -> pl.DataFrame:
     """Each row's `line`, and those columns."""
-    with open_text(file) as text:
-        batches = list(delimited.read(text, columns))
+    batches = list(table_in(file, only_member(file)).read(columns))
     for line, reason, _ in pl.concat(batch.rejects for batch in batches).head(1).rows():
         raise OnefoldError(f"line {line}: {reason}.")
     return pl.concat(b.rows.select(b.lines.alias("line"), delimited.unescaped(pl.all())) for b in batches)

@@ -1,19 +1,19 @@
 """A source's files: which they are, and their rows."""
 
 import glob
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 
 import polars as pl
 
 from onefold.config.layout import Side
-from onefold.errors import OnefoldError
-from onefold.readers import delimited, insee
+from onefold.errors import about
+from onefold.readers import insee
 from onefold.readers.batch import Batch
-from onefold.readers.text import open_text
-
-LONGEST_VALUE = 1_000
+from onefold.readers.formats import table_in
+from onefold.readers.limits import LONGEST_VALUE
+from onefold.readers.table import Table
 
 
 def files_on_disk(side: Side, folder: Path) -> dict[str, Path]:
@@ -30,23 +30,33 @@ def belongs_to(side: Side, name: str) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in _escaped(side.source.files))
 
 
+def unmatched(side: Side, names: Iterable[str]) -> list[str]:
+    """The patterns that none of those names fits."""
+    listed, patterns = list(names), side.source.files
+    return [
+        pattern
+        for pattern, escaped in zip(patterns, _escaped(patterns), strict=True)
+        if not any(fnmatchcase(name, escaped) for name in listed)
+    ]
+
+
 def _escaped(patterns: list[str]) -> list[str]:
     """Only * and ? are wildcards: people put brackets in file names."""
     return [str(PurePath(pattern)).replace("[", "[[]") for pattern in patterns]
 
 
-def read(side: Side, path: Path, member: str = "") -> Iterator[Batch]:
-    # Positions in the register count characters, so a wrong guess of its encoding would shift its columns.
-    encoding = side.source.encoding or ("utf-8-sig" if side.is_register else None)
-    limits = {given.header: given.field.type.longest for given in side.inputs}
+def read(side: Side, origin: Path | Table, member: str = "") -> Iterator[Batch]:
+    table = table_in(origin, member, side.source) if isinstance(origin, Path) else origin
+    with about(PurePath(origin.name, member) if isinstance(origin, Path) else f"sources.{side.name}"):
+        for batch in insee.read(table) if side.is_register else table.read(side.headers):
+            yield batch.rejecting(_reason(side, batch.rows))
+
+
+def _reason(side: Side, rows: pl.DataFrame) -> pl.Expr:
+    longest = {given.header: given.field.type.longest for given in side.inputs}
     reasons = [
         pl.when(pl.nth(at).str.len_chars() > limit).then(pl.lit(f"a value of more than {limit:,} characters"))
-        for at, limit in enumerate(limits.get(header, LONGEST_VALUE) for header in side.headers)
+        for at, limit in enumerate(longest.get(header, LONGEST_VALUE) for header in side.headers)
+        if (rows.to_series(at).str.len_bytes() > limit).any()  # which is known without counting
     ]
-    reason = pl.coalesce(*reasons, pl.when(pl.first() == "", bool(side.source.id)).then(pl.lit("no id")))
-    with open_text(path, member, encoding) as text:
-        try:
-            for batch in insee.read(text) if side.is_register else delimited.read(text, side.headers):
-                yield batch.rejecting(reason)
-        except OnefoldError as error:
-            raise OnefoldError(f"{PurePath(path.name, member)}: {error}") from None
+    return pl.coalesce(*reasons, pl.when(pl.first() == "", bool(side.source.id)).then(pl.lit("no id")))

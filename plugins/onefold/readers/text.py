@@ -1,62 +1,63 @@
-"""Open a file as text: plain, gzip, or a member of a zip archive."""
+"""Bytes as text, and text in pieces of bounded size."""
 
-import gzip
+import codecs
 import io
-import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import json
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path, PurePath
-from typing import IO, TextIO, cast
+from typing import TextIO
 
-import chardet
+from onefold.errors import OnefoldError, about
+from onefold.readers import batch
+from onefold.readers.limits import LONGEST_LINE
+from onefold.readers.packing import Opener, unpacked
+from onefold.readers.signatures import SIGNATURE_BYTES, TEXT, expect
 
-from onefold.errors import OnefoldError
+TextOpener = Callable[[], AbstractContextManager[TextIO]]
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
-SAMPLE_BYTES = 200_000
+WINDOWS_1252 = bytes(range(256)).decode("cp1252", "replace")
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """One character for one byte, so that no column of fixed width moves."""
+    assert isinstance(error, UnicodeDecodeError)
+    if error.encoding != "utf-8":
+        return "\ufffd", error.end
+    return WINDOWS_1252[error.object[error.start]], error.start + 1
+
+
+codecs.register_error("onefold-windows-1252", _as_windows_1252)
 
 
 @contextmanager
-def readable(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error):
-        raise OnefoldError(f"{path.name} is a truncated or damaged archive. Fetch it again.") from None
-    except (OSError, UnicodeError) as error:
-        raise OnefoldError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
-
-
-def members(path: Path) -> list[str]:
-    """The files in a zip archive, less the hidden ones. Any other file has one member, with no name."""
-    if path.suffix.lower() != ".zip":
-        return [""]
-    with readable(path), zipfile.ZipFile(path) as archive:
-        names = [
-            n for n in archive.namelist() if not n.endswith("/") and not PurePath(n).name.startswith(".")
-        ]
-    if not names:
-        raise OnefoldError(f"{path.name} is an empty archive. Fetch it again.")
-    return sorted(names)
+def decoded(open_bytes: Opener, encoding: str | None = None) -> Iterator[TextIO]:
+    """UTF-8 or UTF-16, where a byte that is not UTF-8 is Windows-1252. Every line ending is read as \\n."""
+    with open_bytes() as stream:
+        expect(TEXT, start := stream.peek(SIGNATURE_BYTES))
+        errors = "replace" if encoding else "onefold-windows-1252"
+        try:
+            yield io.TextIOWrapper(stream, encoding or json.detect_encoding(start), errors)
+        except UnicodeError:
+            raise OnefoldError(f"it is not in {encoding}. Correct or remove `encoding:`.") from None
 
 
 @contextmanager
 def open_text(path: Path, member: str = "", encoding: str | None = None) -> Iterator[TextIO]:
-    with readable(path), ExitStack() as stack:
-        if member:
-            try:
-                stream = stack.enter_context(zipfile.ZipFile(path)).open(member)
-            except RuntimeError:
-                raise OnefoldError(
-                    f"{path.name} needs a password, or is compressed in an unusual way. Unzip it first."
-                ) from None
-        else:
-            stream = cast(IO[bytes], gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb"))  # noqa: SIM115
-        yield decoded(stack.enter_context(stream), encoding)
+    with about(PurePath(path.name, member)), decoded(partial(unpacked, path, member), encoding) as text:
+        yield text
 
 
-def decoded(stream: IO[bytes], encoding: str | None = None) -> TextIO:
-    """Every line ending is read as \\n, and a byte that cannot be decoded as one replacement character."""
-    encoding = encoding or chardet.detect(stream.read(SAMPLE_BYTES), include_encodings=ENCODINGS)["encoding"]
-    stream.seek(0)
-    return io.TextIOWrapper(stream, encoding or "utf-8", errors="replace")
+def chunks(text: TextIO) -> Iterator[str]:
+    """Whole lines. Old programs end a file with Ctrl-Z, and files joined end to end keep their BOMs."""
+    while chunk := text.read(batch.CHARACTERS_PER_BATCH):
+        if begun := len(chunk) - chunk.rfind("\n") - 1:
+            chunk += (rest := text.readline(LONGEST_LINE + 1 - begun))
+            if begun + len(rest.removesuffix("\n")) > LONGEST_LINE:
+                raise long_line()
+        yield chunk.replace("\ufeff", "").rstrip("\x1a")
+
+
+def long_line() -> OnefoldError:
+    return OnefoldError(f"a line is over {LONGEST_LINE:,} characters long. Remove it, or check `format:`.")

@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from typing import IO, Any
 
 import polars as pl
@@ -111,15 +111,17 @@ class Database:
 @contextmanager
 def server_address() -> Iterator[str]:
     """The connection string of the user's own server, or else of the private one while it is needed."""
-    own = os.environ.get("ONEFOLD_DATABASE_URL")
-    with nullcontext(own.replace("+psycopg2://", "://", 1)) if own else private_server() as dsn:
-        try:
-            parse_dsn(dsn)
-        except psycopg2.ProgrammingError:  # its text would quote the password
-            raise OnefoldError(
-                "Write ONEFOLD_DATABASE_URL as postgresql://user:password@host:5432/database."
-            ) from None
+    variable = "ONEFOLD_DATABASE_URL"
+    with nullcontext(address_in(variable)) if os.environ.get(variable) else private_server() as dsn:
         yield dsn
+
+
+def address_in(variable: str) -> str:
+    dsn = os.environ.get(variable, "").replace("+psycopg2://", "://", 1)
+    with suppress(psycopg2.ProgrammingError):  # its text would quote the password
+        if parse_dsn(dsn):
+            return dsn
+    raise OnefoldError(f"Write {variable} as postgresql://user:password@host:5432/database.")
 
 
 @contextmanager

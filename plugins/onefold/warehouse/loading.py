@@ -2,40 +2,48 @@
 
 import hashlib
 import logging
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from threading import Event
 
 from onefold.config import Config
 from onefold.config.layout import Side, digest, sources_of
-from onefold.errors import OnefoldError
+from onefold.errors import OnefoldError, about
 from onefold.machine import CORES
 from onefold.months import month_of
-from onefold.readers import source
+from onefold.readers import insee, source
 from onefold.readers.batch import Batch
-from onefold.readers.text import members, readable
-from onefold.warehouse.database import Database
+from onefold.readers.packing import members, readable
+from onefold.readers.postgres import open_relation
+from onefold.readers.table import Table
+from onefold.warehouse.database import Database, address_in, server_address
 from onefold.warehouse.files import StoredFile, recency, store_file, stored_files
 
 LINES_BETWEEN_REPORTS = 250_000
 
-Reader = Callable[[Side, Path, str], Iterator[Batch]]
+Reader = Callable[[Side, Path | Table, str], Iterator[Batch]]
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class _Version:
-    """A file as it is now on disk, or as it was last published."""
+    """A file or a table as it is now, or as it was last published."""
 
     side: Side
     name: str
     fingerprint: str
-    path: Path | None = None
+    origin: Path | Table | None = None
     stamp: str = ""
+
+    @property
+    def size(self) -> float:
+        return self.origin.stat().st_size if isinstance(self.origin, Path) else inf
 
     def is_stored_as(self, file: StoredFile) -> bool:
         return (self.side.name, self.name, self.fingerprint) == (file.source, file.name, file.fingerprint)
@@ -50,13 +58,15 @@ def load_files(
 ) -> list[StoredFile]:
     """`meanwhile` is called while the files load, if any does."""
     sides, before = sources_of(config), stored_files(database)
-    wanted = [
-        version for side in sides for version in _versions(database, side, config.folder, month, before)
-    ]
-    new = [version for version in wanted if not any(map(version.is_stored_as, before))]
-    new.sort(key=lambda version: version.path.stat().st_size if version.path else 0, reverse=True)
-    stopped = Event()
-    with ThreadPoolExecutor(CORES) as pool:
+    stopped, wanted = Event(), list[_Version]()
+    with ExitStack() as connections, ThreadPoolExecutor(CORES) as pool:
+        for side in sides:
+            if side.source.files:
+                wanted += _versions(database, side, config.folder, month, before)
+            else:
+                wanted.append(_in_postgres(database, side, connections))
+        new = [version for version in wanted if not any(map(version.is_stored_as, before))]
+        new.sort(key=lambda version: version.size, reverse=True)
         try:
             loads = [pool.submit(_load, database, version, read, stopped) for version in new]
             if loads:
@@ -77,9 +87,11 @@ def load_files(
 def _versions(
     database: Database, side: Side, folder: Path, month: str | None, stored: list[StoredFile]
 ) -> list[_Version]:
-    on_disk = source.files_on_disk(side, folder)
-    forgotten = "select distinct name, content_digest from {store}.forgotten_files where source = {source}"
-    for name, content in database.execute(forgotten, source=side.name):
+    on_disk, forgotten = source.files_on_disk(side, folder), _forgotten(database, side)
+    loaded = [file.name for file in stored if file.published and file.source == side.name]
+    for pattern in source.unmatched(side, [*on_disk, *loaded, *(name for name, _ in forgotten)]):
+        raise OnefoldError(f"sources.{side.name}.files: no file matches {pattern} in {folder}.")
+    for name, content in forgotten:
         if name in on_disk and _on_disk(side, name, on_disk[name], stored).fingerprint.startswith(content):
             del on_disk[name]
     due = {name: path for name, path in on_disk.items() if not month or (month_of(name) or "") <= month}
@@ -108,6 +120,27 @@ def _versions(
     return versions
 
 
+def _forgotten(database: Database, side: Side) -> list[tuple[str, str]]:
+    query = "select distinct name, content_digest from {store}.forgotten_files where source = {source}"
+    return database.execute(query, source=side.name)
+
+
+def _in_postgres(database: Database, side: Side, connections: ExitStack) -> _Version:
+    """The rows that are loaded are those that were fingerprinted, since one transaction sees both."""
+    given, name = side.source, side.source.table or f"the query of {side.name}"
+    with about(f"sources.{side.name}"):
+        if given.connection and not os.environ.get(given.connection):
+            raise OnefoldError(f"the environment variable {given.connection} is not set. Put a URL in it.")
+        dsn = (
+            address_in(given.connection) if given.connection else connections.enter_context(server_address())
+        )
+        relation = connections.enter_context(open_relation(dsn, given.table, given.query))
+        content = relation.digest(insee.HEADERS if side.is_register else side.headers)
+        if (name, content) in _forgotten(database, side):
+            raise OnefoldError(f"the rows of {name} were forgotten, and have not changed since.")
+    return _Version(side, name, f"{content} {digest(_reading(side))}", relation)
+
+
 def _lacking(side: Side, file: StoredFile) -> list[str]:
     unprepared = [
         given.header
@@ -119,14 +152,18 @@ def _lacking(side: Side, file: StoredFile) -> list[str]:
     return [*(header for header in side.headers if header not in file.headers), *unprepared]
 
 
-def _on_disk(side: Side, name: str, path: Path, stored: list[StoredFile]) -> _Version:
-    """The fingerprint changes with the file's bytes, and with the way that it is read."""
+def _reading(side: Side) -> str:
     roles = [
         (given.header, given.label, given.field.slot, bool(given.codes), given.separator)
         for given in side.inputs
     ]
-    reading = repr((side.source.format, side.source.encoding, side.source.id, roles))
-    with readable(path), path.open("rb") as file:
+    return repr((side.source.model_dump(include={"format", "encoding", "sheet", "widths", "id"}), roles))
+
+
+def _on_disk(side: Side, name: str, path: Path, stored: list[StoredFile]) -> _Version:
+    """The fingerprint changes with the file's bytes, and with the way that it is read."""
+    reading = _reading(side)
+    with about(name), readable(), path.open("rb") as file:
         status = path.stat()
         stamp = repr((digest(name + reading), status.st_ino, status.st_size, status.st_ctime_ns))
         known = next((other.fingerprint for other in stored if other.stamp == stamp), None)
@@ -146,8 +183,8 @@ def _load(shared: Database, version: _Version, read: Reader, stopped: Event) -> 
                 log.info("%s: %s lines so far", version.name, f"{lines:,}")
         log.info("%s: %s lines loaded", version.name, f"{lines:,}")
 
-    assert version.path
+    assert version.origin
     with closing(Database(shared.dsn, shared.name)) as database, database.transaction():
-        for member in members(version.path):
-            batches = reported(read(version.side, version.path, member))
+        for member in members(version.origin) if isinstance(version.origin, Path) else [""]:
+            batches = reported(read(version.side, version.origin, member))
             store_file(database, version.side, version.name, member, version.fingerprint, batches)

@@ -14,8 +14,8 @@ from onefold.lookup import flattened
 from onefold.lookup.answers import NOBODY
 from onefold.lookup.identities import ID, MOST_IDENTITIES
 from onefold.lookup.searcher import MOST_CANDIDATES
-from onefold.readers.source import LONGEST_VALUE
-from onefold.readers.text import decoded
+from onefold.readers.formats import uploaded
+from onefold.readers.limits import LONGEST_VALUE
 from onefold.web.access import Looking, readable
 from onefold.web.guard import LARGEST_BODY
 from onefold.web.rendering import render
@@ -100,7 +100,8 @@ def search_for_one_identity(
     "/configurations/{name}/search-file",
     response_model=list[Result],
     responses=OR_CSV,
-    description="Post a CSV file as the body, headed like the left source's files or with the `inputs`: "
+    description="Post a CSV, xlsx, Parquet or JSON Lines file as the body, "
+    "headed like the left source's files or with the `inputs`: "
     f"at most {MOST_IDENTITIES:,} rows and {LARGEST_BODY // 10**6} MB.",
 )
 def search_for_a_file(
@@ -109,7 +110,7 @@ def search_for_a_file(
     limit: Limit = 5,
     format: Format = "json",
 ) -> Response:
-    identities = visit.job.searcher.read(decoded(io.BytesIO(file)))
+    identities = visit.job.searcher.read(uploaded(file))
     found = visit.job.searcher.search(identities, visit.who, "api", limit)
     return _as_csv(identities, found) if format == "csv" else _as_json(_results(identities, found))
 

@@ -120,6 +120,7 @@ def test_a_bad_date_is_counted_and_its_record_kept(linked):
 
 def test_without_given_names_nothing_rules_out_a_twin(job):
     del job.settings["fields"]["given_names"]
+    job.settings["sources"]["clients"]["date_order"] = "day_first"
     job.write_deaths([death(*DEATHS["marcelle"])])
     job.write_clients([dict(zip(CLIENT_COLUMNS, CLIENTS[0].split(";"), strict=True))])
     job.run()

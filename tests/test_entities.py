@@ -34,7 +34,7 @@ def people(new_job):
         ["younger", "Maud", "Tessier", "1990-10-22", "", "", ""],
     ])  # fmt: skip
     people.write("crm-2024-03", [["4", "Zoé Anne", "Marchant", "1980-02-03", "N/A", "", ""]])
-    people.write("shop-2024-02", [["1", "zoe", "Marchand", "03/02/1980", "", "48.8502", "2.3522"]])
+    people.write("shop-2024-02", [["1", "zoe", "Marchand", "3 Feb 1980", "", "48.8502", "2.3522"]])
     people.run()
     assert frozenset(ZOE) in people.groups()
     return people
@@ -54,7 +54,7 @@ def test_other_rules_take_effect_without_a_fit(people):
     people.job.settings["golden"] = rules | {"email": {"prefer": ["shop"]}}
     assert "work: increment, model version 1" in people.run()
     values = people.golden(ZOE[0]).golden_values
-    assert list(map(values.get, FIELDS))[:4] == ["Zoé Anne", "Marchant", "03/02/1980", "zoe@example.org"]
+    assert list(map(values.get, FIELDS))[:4] == ["Zoé Anne", "Marchant", "3 Feb 1980", "zoe@example.org"]
     assert people.entities() == entities
 
 

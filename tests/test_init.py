@@ -70,6 +70,7 @@ def test_french_clients_go_before_the_register():
         "birth_place_country": "Pays de naissance", "last_seen": "Dernier contact",
     }  # fmt: skip
     assert "# Left out: 'Solde'" in printed
+    assert "'Dernier contact' do not show whether" in printed and "# date_order: day_first" in printed
     assert not any(value in printed for value in ("Tarvouzel", "TARVOUZEL", "Dijon", "1931", "12,50"))
 
 

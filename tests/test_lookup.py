@@ -24,7 +24,7 @@ from onefold.warehouse.database import connect
 HEADER = "id;surname;other_surname;given_names;sex;birth_date;town;department;seen"
 CLIENTS = [
     "yann;Kerbrat;;Yann;g;03/04/1935;Brest;29;",
-    "seen;Quéméner;;Soizic;fi;25/12/1941;Quimper;29;01/06/2025",
+    "seen;Quéméner;;Soizic;fi;25/12/1941;Quimper;29;21/06/2025",
     "far;Tanguy;;Erwan;g;17/07/1977;Nice;06;",
     "twice;Abgrall;;Anne;fi;;;;",
     "twice;Abgrall;;Annick;fi;;;;",

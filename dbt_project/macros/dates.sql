@@ -1,12 +1,30 @@
 {# A date's numbers and month name, one space apart: "le 1er mars 1935" and "1MARS1935" give 1 MARS 1935. #}
 {% macro date_words(text) -%}
     {%- set fillers = [
-        'LE', 'OF', 'LUNDI', 'MARDI', 'MERCREDI', 'JEUDI', 'VENDREDI', 'SAMEDI', 'DIMANCHE',
+        'LE', 'EN', 'VERS', 'THE', 'OF', 'CIRCA', '(?:LUN|JEU)(?:DI)?', 'MER(?:CREDI)?', 'VEN(?:DREDI)?',
+        'SAM(?:EDI)?', 'DIM(?:ANCHE)?', 'MARDI', 'MAR(?= [0-9]{1,2} (?:[A-Z]+|[0-9]{1,2}) [0-9])',
         '(?:MON|TUES?|WED|WEDNES|THU|THURS|FRI|SAT|SATUR|SUN)(?:DAY)?',
     ] -%}
-    {%- set without_time_or_ordinal = replace_matches(words(text), '(?<=[0-9])(?:T[0-9].*|ER|ST|ND|RD|TH)', '') -%}
+    {#- Java puts the time and its zone before the year. -#}
+    {%- set without_clock = replace_matches(text, ' [0-9]{1,2}[:hH][0-9]{2}(?::[0-9]{2})?(?: [A-Z]{2,4})?', '') -%}
+    {%- set without_time_or_ordinal = replace_matches(words(without_clock), '(?<=[0-9])(?:T[0-9].*|ER|ST|ND|RD|TH)', '') -%}
     {%- set month_apart = replace_matches(without_time_or_ordinal, '([0-9]) ?([A-Z]{3,}) ?([0-9])', '\\1 \\2 \\3') -%}
     {{ without_words(month_apart, fillers) }}
+{%- endmacro %}
+
+
+{#
+    The date that a spreadsheet's serial number stands for, or null. 1935 is always a year, and not 18 April 1905.
+    Other numbers of up to four digits are dates only in a column of serial numbers.
+#}
+{% macro serial_date(text, style) -%}
+    {%- set days = 'cast(' ~ first_group(text, '^[0-9]+') ~ ' as integer)' -%}
+    case
+        when not {{ matches(text, '^(?:[1-9][0-9]{2,4}(?:[.,][0-9]+)?|[6-9][0-9])$') }} or {{ style }} like '%six' then null
+        when {{ days }} between 1900 and 2099 then null
+        when {{ days }} >= case when {{ style }} like '%serial' then 61 else 10000 end
+            then cast(make_date(1899, 12, 30) + {{ days }} as text)
+    end
 {%- endmacro %}
 
 

@@ -35,7 +35,11 @@
 {% macro stands_for_unknown(text) -%}
     {{ text }} in (
         '', 'X', 'XX', 'XXX', 'XXXX', 'XXXXX', 'N A', 'N C', 'INCONNU', 'INCONNUE', 'UNKNOWN', 'NON RENSEIGNE',
-        'NON RENSEIGNEE', 'SANS NOM', 'SANS PRENOM', 'SNP', 'COMMUNE FICTIVE', 'COMMUNE INCONNUE'
+        'NON RENSEIGNEE', 'SANS NOM', 'SANS PRENOM', 'SNP', 'COMMUNE FICTIVE', 'COMMUNE INCONNUE', 'INCONNU E',
+        'NON RENSEIGNE E', 'NON COMMUNIQUE', 'NON COMMUNIQUEE', 'NON CONNU', 'NON CONNUE', 'NON DISPONIBLE',
+        'NON PRECISE', 'NON PRECISEE', 'NON DEFINI', 'NON APPLICABLE', 'INDETERMINE', 'INDETERMINEE', 'SANS OBJET',
+        'MANQUANT', 'AUCUNE', 'NOT AVAILABLE', 'NOT APPLICABLE', 'NOT KNOWN', 'NOT PROVIDED',
+        'NOT SPECIFIED', 'UNSPECIFIED', 'UNDEFINED', 'MISSING'
     )
 {%- endmacro %}
 
@@ -43,7 +47,7 @@
 {# For any type but a name, which may be Null or Na. `text` has been through words(). #}
 {% macro stands_for_blank(text) -%}
     ({{ stands_for_unknown(text) }} or {{ text }} in (
-        'NULL', 'NA', 'NAN', 'NONE', 'NIL', 'NEANT', 'NOT AVAILABLE', 'NOT APPLICABLE', 'UNBEKANNT', 'KEINE ANGABE'
+        'NULL', 'NA', 'NAN', 'NONE', 'NIL', 'NEANT', 'VIDE', 'N D', 'N R', 'UNBEKANNT', 'KEINE ANGABE'
     ))
 {%- endmacro %}
 

@@ -11,7 +11,7 @@ def test_from_a_pair_to_a_merge_a_split_and_back(up, visit, ada, viewer):
     people = up.duplicates
     people.write("crm", [
         ["1", "Maud", "Tessier", "1948-05-06", "maud@example.org"],
-        ["2", "MAUD", "TESSIER", "06/05/1948", "N/A"],
+        ["2", "MAUD", "TESSIER", "6 May 1948", "N/A"],
         ["3", "Hugo", SCRIPT, "1993-08-14", ""],
     ])  # fmt: skip
     people.write("shop", [[ODD_ID, "Maud", "Tessier", "1948-05-06", ""]])

@@ -117,10 +117,10 @@ BIRTH_PLACE = FieldType(
     "birth_place",
     parts={
         "town": r"\pL|^[\W_]+$",
-        "code": r"^\d[\dABab]\d{0,3}$",
+        "code": r"^\d[\dABab] ?\d{0,3}([.,]0)?$",
         "postcode": r"\d",
         "department": r"^(\D+|\d[\dABab]?\d?(\D.*)?)$",
-        "country": r"^(\D+|\d{1,5})$",
+        "country": r"^(\D+|\d{1,5}(\.0)?)$",
     },
     keys=("known", "town", "label", "area"),
     shown=("town", "district", "place", "area"),

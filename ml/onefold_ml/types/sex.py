@@ -28,7 +28,7 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
 
 SEX = FieldType(
     "sex",
-    parts={"value": r"^(\D{1,12}|0?\d(\.0)?)$"},
+    parts={"value": r"^(\D{1,16}|0?\d([.,]0)?)$"},
     keys=("sex",),
     shown=("sex",),
     counts=(),

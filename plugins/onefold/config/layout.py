@@ -34,6 +34,11 @@ class Input:
     codes: dict[str, str]
     separator: str | None = None
 
+    @property
+    def is_date(self) -> bool:
+        """A whole one, whose parts may come in any order."""
+        return self.field.type.has_day_order and self.part == "value"
+
 
 @dataclass(frozen=True)
 class Side:

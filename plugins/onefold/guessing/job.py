@@ -4,6 +4,7 @@ import io
 import re
 from pathlib import Path
 
+import polars as pl
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
@@ -13,6 +14,7 @@ from onefold.guessing.columns import Columns, Guess, guess_columns
 from onefold.guessing.headers import words_in
 from onefold.guessing.sample import is_register, sample
 from onefold.readers import insee
+from onefold.readers.date_style import DateStyle
 from onefold.readers.delimited import LONGEST_HEADER
 
 ENOUGH_FIELDS = 3
@@ -62,6 +64,7 @@ def guess_configuration(paths: list[Path]) -> str:
             "columns": {field: _columns(columns.fields[field]) for field in fields},
         }
         text += _yaml({name: {key: value for key, value in source.items() if value}}, indent="  ")
+        text += _date_orders(rows, [columns.fields[field] for field in fields], last_seen)
         used = {
             columns.id,
             last_seen,
@@ -73,6 +76,19 @@ def guess_configuration(paths: list[Path]) -> str:
         text += _yaml({"deaths": {"files": path.as_posix(), "format": INSEE_DEATHS}}, indent="  ")
         text += "    # For every month's file, write a pattern such as deces-*.\n"
     return text
+
+
+def _date_orders(rows: pl.DataFrame, fields: list[Guess], last_seen: str | None) -> str:
+    """Only the user can say, so a run stops until they do."""
+    dates = [header for guess in fields if guess.type.endswith("date") for header in guess.parts.get("", ())]
+    for header in filter(None, [*dates, last_seen]):
+        (style := DateStyle()).add(rows[header])
+        if not style.order(None):
+            return (
+                f"    # The dates in {header!r} {style.doubt()}. Before a run, uncomment one of:\n"
+                "    # date_order: day_first\n    # date_order: month_first\n"
+            )
+    return ""
 
 
 def _shared_fields(files: list[Columns]) -> dict[str, Guess]:

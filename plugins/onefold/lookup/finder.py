@@ -17,15 +17,15 @@ from onefold.lookup.indexes import build_indexes
 from onefold.lookup.queries import compiled_queries
 from onefold.lookup.records import records_query
 from onefold.lookup.session import GIVEN, Session, Statement
+from onefold.readers.date_style import DateStyle
 from onefold.readers.preparing import prepared
-from onefold.readers.profile import Profile
 from onefold.scoring import scored
 from onefold.warehouse import models
 from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import stored_files
 from onefold.warehouse.identity import column_of, prepared_column
-from onefold.warehouse.lines import field_columns, is_month_first
+from onefold.warehouse.lines import date_styles, field_columns
 from onefold.warehouse.pairs import PairReader, Values, value_columns
 from onefold_ml.rivals import is_local
 
@@ -39,6 +39,7 @@ WITH_ENTITY = """select found.*, entity_id from ({records}) as found
 DEATH = {"death_date": pl.Date, "death_place_code": pl.String, "death_act": pl.String}
 
 Identity = Mapping[str, str]
+Styles = frozenset[tuple[str, str]]  # how each reading writes its dates
 
 
 class Finder:
@@ -60,7 +61,7 @@ class Finder:
         self.pair_columns = database.frame(
             "select *, 0::bigint as right_hash from {work}.candidate_pairs limit 0"
         ).schema
-        self.normalising: dict[frozenset[str], Statement] = {}
+        self.normalising: dict[Styles, Statement] = {}
         self.blocking = self._blocking(database)
         self.hopeless = Statement(database, database.compose(
             f"""with {self.sought}, formed as ({{signatures}})
@@ -73,32 +74,30 @@ class Finder:
             records = database.compose(WITH_ENTITY, records=records)
         self.records = Statement(database, _as_json(database.compose("({records})", records=records)))
 
-    def month_first(self, identities: Sequence[Identity]) -> frozenset[str]:
-        """The labels of the dates to read so: as configured, or as they show, or as in the left source."""
-        labels = set()
+    def date_styles(self, identities: Sequence[Identity]) -> Styles:
+        """As configured, or as they show, or as in the left source."""
+        styles = date_styles(self.source, self.last_file.profile)
         for given in self.source.inputs:
-            if given.field.type.has_day_order and given.part == "value":
-                shown = Profile()
-                shown.add_dates(given.header, pl.Series([one.get(given.label, "") for one in identities]))
-                is_telling = shown.day_first[given.header] != shown.month_first[given.header]
-                file = replace(self.last_file, profile=shown) if is_telling else self.last_file
-                labels |= {given.label} if is_month_first(self.source, file, [given]) else set()
-        return frozenset(labels)
+            if given.is_date and (dates := [one[given.label] for one in identities if one.get(given.label)]):
+                (shown := DateStyle()).add(pl.Series(dates))
+                if shown.order(self.source.source.date_order):
+                    styles[given.reading] = shown.name(self.source.source.date_order)
+        return frozenset(styles.items())
 
     def find(
         self,
         session: Session,
         identities: Sequence[Identity],
         first: int,
-        month_first: frozenset[str],
+        styles: Styles,
         limit: int,
     ) -> pl.DataFrame:
         """`first` is the number of the first identity's row."""
-        if month_first not in self.normalising:
-            self.normalising[month_first] = self._normalising(session.database, month_first)
+        if styles not in self.normalising:
+            self.normalising[styles] = self._normalising(session.database, styles)
         cells = enumerate(self._prepared(identities), first)
         lines = json.dumps([{"row": row, "cells": one} for row, one in cells])
-        keys, *lefts = session.ask(self.normalising[month_first], lines, in_bulk=len(identities) > FEW)
+        keys, *lefts = session.ask(self.normalising[styles], lines, in_bulk=len(identities) > FEW)
         values, worded = self._values("left", lefts), set[int]()
         if self.words:
             keys, worded = self.words.with_listed(session.database, keys, values, lefts[-1])
@@ -108,7 +107,7 @@ class Finder:
             if not (half := len(identities) // 2):
                 raise OnefoldError(f"Identity {first + 1}: {TOO_COMMON}")
             halves = (identities[:half], first), (identities[half:], first + half)
-            return pl.concat(self.find(session, *one, month_first, limit) for one in halves)
+            return pl.concat(self.find(session, *one, styles, limit) for one in halves)
         found = self._described(session, self._scored(pairs, values | self._values("right", rights)), limit)
         if unanswered := set(range(first, first + len(identities))).difference(pairs["left_record"]):
             formed = session.ask(self.hopeless, keys)
@@ -163,7 +162,7 @@ class Finder:
             pl.col("given").alias("right_values"), "weights", "agreement", note=pl.lit(None, pl.String),
         )  # fmt: skip
 
-    def _normalising(self, database: Database, month_first: frozenset[str]) -> Statement:
+    def _normalising(self, database: Database, styles: Styles) -> Statement:
         """From identities to their keys, their values of each type, and what their words propose."""
         side = self.typed
         cell = """coalesce(cells ->> {label}, '') collate "C" as {column}"""
@@ -171,9 +170,7 @@ class Finder:
         parts = dict.fromkeys((one.reading, one.part) for one in side.inputs)
         cell = """(cells ->> {label}) collate "C" as {column}"""
         cells += [database.compose(cell, label=c.string, column=c) for c in starmap(prepared_column, parts)]
-        columns = field_columns(
-            side, side.inputs, lambda inputs: any(given.label in month_first for given in inputs), parts
-        )
+        columns = field_columns(side, side.inputs, dict(styles), parts, {})
         outputs = ["left_keys", *(f"{name}_values" for name in self.value_columns)]
         outputs += ["sought_by_words"] if self.words else []
         return Statement(database, database.compose(

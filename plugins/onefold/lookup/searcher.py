@@ -65,9 +65,9 @@ class Searcher:
                     if not self._finder or self._finder.state != state:
                         self._finder = Finder(session.database, self.config, state)
                     finder = self._finder
-                month_first = finder.month_first(rows)
+                styles = finder.date_styles(rows)
                 found = [
-                    finder.find(session, rows[first : first + AT_ONCE], first, month_first, limit)
+                    finder.find(session, rows[first : first + AT_ONCE], first, styles, limit)
                     for first in range(0, len(rows), AT_ONCE)
                 ]
             session.database.execute(RECORD, who=who, through=through, count=len(rows))

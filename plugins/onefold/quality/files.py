@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 
 from onefold.config.layout import Side
+from onefold.errors import OnefoldError
 from onefold.months import month_of, spans_one_month
 from onefold.quality.measure import Measure
 from onefold.warehouse.files import StoredFile
@@ -26,6 +27,17 @@ def measure_file(
     yield _rejects(file, earlier, rejects)
     yield from _shifted_columns(side, file)
     yield from _emptied_fields(side, file, earlier)
+
+
+def require_date_order(side: Side, file: StoredFile) -> None:
+    """Not a check that `--accept` could wave through, since there would still be no order to read them in."""
+    for header, style in file.profile.dates.items():
+        if header in side.headers and not style.order(side.source.date_order):
+            raise OnefoldError(
+                f"{file.path}: the dates in '{header}' {style.doubt()}. Under sources.{side.name}, write "
+                "`date_order: day_first` for 31/12/1950, `month_first` for 12/31/1950, or `year_first` for "
+                "50-12-31. The published tables are as they were."
+            )
 
 
 def measure_opposition(now: int, before: int) -> Measure:

@@ -2,13 +2,14 @@
 
 from collections import Counter
 
-import polars as pl
 from pydantic import BaseModel
 
 from onefold.config.layout import Side
 from onefold.readers.batch import Batch
+from onefold.readers.date_style import DateStyle
 
-TWO_NUMBERS = r"^(\d\d?)\D(\d\d?)\D\d|^(\d\d)(\d\d)(?:19|20)\d\d$"
+NAME_OR_BLANK = ("NULL", "Null", "null", "NA", "NaN", "nan", "None", "NONE", "Néant", "NEANT", "néant")
+COMMONEST_NAME = 10, 0.005  # rows, and their share: none of those is the name of more people than both
 
 
 class Profile(BaseModel):
@@ -17,9 +18,8 @@ class Profile(BaseModel):
     ends_mid_row: bool = False
     filled: Counter[str] = Counter()  # by label, which outlasts the renaming of a column
     misshapen: Counter[str] = Counter()  # by label too
-    day_first: Counter[str] = Counter()  # by header: dates that can only be read day first
-    month_first: Counter[str] = Counter()
-    either_first: Counter[str] = Counter()
+    doubtful_names: dict[str, Counter[str]] = {}  # by header
+    dates: dict[str, DateStyle] = {}  # by header
     prepared: list[tuple[str, str]] = []  # the readings and parts that have a column of prepared values
 
     def add(self, side: Side, batch: Batch) -> None:
@@ -34,18 +34,16 @@ class Profile(BaseModel):
                 odd = values.filter(is_filled & ~values.str.contains(given.field.type.parts[given.part]))
                 # The commonest odd value is the file's way of saying "unknown".
                 self.misshapen[given.label] += len(odd) - max(odd.unique_counts(), default=0)
-            if given.field.type.has_day_order and given.part == "value" and not side.is_register:
-                self.add_dates(given.header, values)
+            if given.is_date and not side.is_register:
+                self.dates.setdefault(given.header, DateStyle()).add(values)
+            if given.field.type.model in ("surname", "given_names") and not side.is_register:
+                doubtful = values.filter(values.is_in(NAME_OR_BLANK)).value_counts()
+                self.doubtful_names.setdefault(given.header, Counter()).update(dict(doubtful.rows()))
 
-    def add_dates(self, header: str, dates: pl.Series) -> None:
-        groups = dates.str.extract_groups(TWO_NUMBERS).struct.unnest().cast(pl.Int32, strict=False)
-        one, two = groups["1"].fill_null(groups["3"]), groups["2"].fill_null(groups["4"])
-        self.day_first[header] += int((one.is_between(13, 31) & (two <= 12)).sum())
-        self.month_first[header] += int((two.is_between(13, 31) & (one <= 12)).sum())
-        self.either_first[header] += int((one.is_between(1, 12) & two.is_between(1, 12) & (one != two)).sum())
+    def blanks(self, header: str) -> list[str]:
+        """The words that could be a name, but that this column uses for a blank."""
+        most = max(COMMONEST_NAME[0], COMMONEST_NAME[1] * self.rows)
+        return sorted(word for word, count in self.doubtful_names.get(header, {}).items() if count > most)
 
-    def puts_month_first(self, header: str) -> bool:
-        return self.month_first[header] > self.day_first[header]
-
-    def leaves_order_open(self, header: str) -> bool:
-        return self.either_first[header] > 0 and self.month_first[header] == self.day_first[header]
+    def date_style(self, side: Side, header: str) -> str:
+        return self.dates.get(header, DateStyle()).name(side.source.date_order)

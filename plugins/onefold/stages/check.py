@@ -8,7 +8,7 @@ from onefold.errors import CheckFailedError
 from onefold.plan import Work
 from onefold.quality import expectations, linkage
 from onefold.quality.entities import measure_entities
-from onefold.quality.files import measure_file, measure_opposition
+from onefold.quality.files import measure_file, measure_opposition, require_date_order
 from onefold.quality.measure import Measure
 from onefold.warehouse import models
 from onefold.warehouse.database import Database
@@ -27,15 +27,10 @@ def check_files(run: Run) -> Counts:
     stored, measures = stored_files(run.database), list[Measure]()
     for side in sources_of(run.config):
         for file in stored:
+            if file.source == side.name and file.in_use:
+                require_date_order(side, file)
             if file.source == side.name and file.in_use and not file.published:
                 measures += measure_file(side, file, stored, _commonest_rejects(run.database, file))
-                for header in file.profile.either_first:
-                    if file.profile.leaves_order_open(header) and not side.source.date_order:
-                        log.warning(
-                            "%s: the dates in '%s' do not show whether the day or the month comes first. "
-                            "They are read day first; sources.%s.date_order settles it.",
-                            file.path, header, side.name,
-                        )  # fmt: skip
     if run.config.sources[run.config.source_names[-1]].opposition:
         measures.append(
             measure_opposition(

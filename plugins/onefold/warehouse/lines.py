@@ -1,14 +1,14 @@
 """A side's files as one table of lines, in the columns that dbt expects."""
 
 import json
-from collections.abc import Callable, Container, Iterator, Sequence
-from functools import partial
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from psycopg2 import sql
 
 from onefold.config import Config
-from onefold.config.layout import Input, Side, sides_of, sources_of
+from onefold.config.layout import Input, Side, digest, sides_of, sources_of
 from onefold.config.schema import SIDES
+from onefold.readers.profile import Profile
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import StoredFile, table_of
 from onefold.warehouse.identity import BLANK, column_of, identity, prepared_column, shown_column
@@ -44,7 +44,8 @@ def _lines(database: Database, side: Side, source: Side, file: StoredFile, rank:
         for label in side.labelled
     ]
     marks = [_named(value, name) for name, value in identity(source).items()]
-    fields = field_columns(side, source.inputs, partial(is_month_first, source, file), file.profile.prepared)
+    styles, prepared = date_styles(source, file.profile), file.profile.prepared
+    fields = field_columns(side, source.inputs, styles, prepared, _blanks(source, file.profile))
     return database.compose(
         "select line_key, id_hash, {hash} as line_hash, {rank} as file_rank, {source}::text as source,"
         " {columns} from {table}",
@@ -78,40 +79,49 @@ def values_of(side: Side) -> sql.Composable:
 
 
 def _line_hash(side: Side, file: StoredFile) -> sql.Composable:
-    """The same text is another record in a file that puts the month first."""
-    flags = sum(2**at for at, given in enumerate(side.inputs, 1) if is_month_first(side, file, [given]))
-    return sql.SQL("text_hash # {}").format(sql.Literal(flags % 2**31)) if flags else sql.SQL("text_hash")
+    """The same text is another record in a file that writes its dates or its blanks in another way."""
+    styles, blanks = list(date_styles(side, file.profile).values()), _blanks(side, file.profile)
+    if set(styles) <= {"dmy"} and not blanks:
+        return sql.SQL("text_hash")
+    return sql.SQL("text_hash # {}").format(sql.Literal(int(digest(repr((styles, blanks))), 16)))
 
 
-def is_month_first(side: Side, file: StoredFile, inputs: Sequence[Input]) -> bool:
-    if side.source.date_order:
-        return side.source.date_order == "month_first"
-    return any(file.profile.puts_month_first(given.header) for given in inputs)
+def _blanks(side: Side, profile: Profile) -> dict[str, list[str]]:
+    return {header: words for header in side.headers if (words := profile.blanks(header))}
+
+
+def date_styles(side: Side, profile: Profile) -> dict[str, str]:
+    """By reading."""
+    return {given.reading: profile.date_style(side, given.header) for given in side.inputs if given.is_date}
 
 
 def field_columns(
     side: Side,
     supplied: Sequence[Input],
-    month_first: Callable[[Sequence[Input]], bool],
+    styles: Mapping[str, str],
     prepared: Container[tuple[str, str]],
+    blanks: Mapping[str, Sequence[str]],
 ) -> Iterator[sql.Composable]:
     for reading, field in {given.reading: given.field for given in side.inputs}.items():
         inputs = [given for given in supplied if given.reading == reading]
         for part in parts_of(field):
-            values = [_decoded(given) for given in inputs if given.part == part]
+            values = [_decoded(given, blanks.get(given.header, ())) for given in inputs if given.part == part]
             value = values[0] if values else BLANK
             if len(values) > 1:
                 value = sql.SQL("trim({})").format(sql.SQL(" || ' ' || ").join(values))
             if (reading, part) in prepared:
                 value = sql.SQL("coalesce({}, {})").format(prepared_column(reading, part), value)
             if part == "order":
-                order = "mdy" if month_first(inputs) else "dmy"
-                value = sql.SQL('{}::text collate "C"').format(sql.Literal(order))
+                value = sql.SQL('{}::text collate "C"').format(sql.Literal(styles.get(reading, "dmy")))
             yield _named(value, f"{reading}__{part}")
 
 
-def _decoded(given: Input) -> sql.Composable:
-    column = column_of(given.header)
+def _decoded(given: Input, blanks: Sequence[str]) -> sql.Composable:
+    column: sql.Composable = column_of(given.header)
+    if blanks:
+        column = sql.SQL("case when {0} in {1} then '' else {0} end").format(
+            column, sql.Literal(tuple(blanks))
+        )
     if not given.codes:
         return column
     # The exact code first; then in any letter case, and without the zeros that a spreadsheet drops.

@@ -1,5 +1,7 @@
 {{ config(materialized='view') }}
 
+{%- set serial = serial_date('given_value', 'given_order') %}
+
 with
 
 given as (
@@ -9,9 +11,9 @@ given as (
 written as (
     select
         *,
-        case when given_value = '' then 'ymd' else given_order end as day_order,
+        case when given_value = '' then 'ymd' else left(given_order, 3) end as day_order,
         case
-            when given_value != '' then translate(given_value, '?/', 'X-')
+            when given_value != '' then translate(coalesce({{ serial }}, given_value), '?/', 'X-')
             else concat_ws(
                 '-',
                 {% for part in ['year', 'month', 'day'] %}
@@ -43,10 +45,14 @@ spaced as (
                 then {{ replace_matches('text', '^([0-9]{1,2})([0-9]{2})([0-9]{4})(?= |$)', '\\1 \\2 \\3') }}
             when {{ matches('text', '^[0-9]{8}(?:[0-9]{6})?(?: |$)') }}
                 then concat_ws(' ', left(text, 4), substr(text, 5, 2), substr(text, 7, 2))
+            when given_order like '%six' and {{ matches('text', '^[0-9]{5,6}$') }}
+                then {{ replace_matches("lpad(text, 6, '0')", '(..)(..)(..)', '\\1 \\2 \\3') }}
+            when length(text) = 6 and {{ matches('text', '^(?:18|19|20)[0-9]{4}$') }}
+                then left(text, 4) || ' ' || right(text, 2)
             else text
         end as pieces
     from worded
-    where not {{ stands_for_unknown('text') }} and text not in ('NULL', 'NA', 'NAN', 'NAT', 'NONE')
+    where not {{ stands_for_blank('text') }} and text != 'NAT'
     {{ computed_once() }}
 ),
 
@@ -66,8 +72,11 @@ laid_out as (
         case
             when length(one) = 4 and one < 'A' then 'ymd'
             when length(two) = 4 and two < 'A' and three = '' then 'my'
+            -- A spreadsheet shows March 1935 as Mar-35.
+            when length(two) = 2 and three = '' and (one between 'A' and 'W' or two between '32' and '99')
+                then 'my'
             when one between 'A' and 'W' then 'mdy'
-            when two between 'A' and 'W' and day_order = 'mdy' then 'dmy'
+            when two between 'A' and 'W' then 'dmy'
             else day_order
         end as layout
     from split
@@ -82,6 +91,6 @@ select
     given_order,
     case layout when 'ymd' then one when 'my' then two else three end as year_text,
     case when layout in ('mdy', 'my') then one else two end as month_text,
-    case layout when 'dmy' then one when 'mdy' then two else three end as day_text
+    case layout when 'dmy' then one when 'mdy' then two when 'my' then '' else three end as day_text
 from laid_out
 {{ computed_once() }}

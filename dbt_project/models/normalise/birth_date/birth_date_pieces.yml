@@ -7,7 +7,9 @@ models:
       - name: given_value
         description: The whole date. Empty where the file has `given_year`, `given_month` and `given_day`.
       - name: given_order
-        description: "`dmy` or `mdy`: how the file is read where a date could be either."
+        description: >
+          `dmy`, `mdy` or `ymd`: how the column is read where a date could be more than one. Then `serial` if its bare
+          numbers are a spreadsheet's, or `six` if they are dates of six digits.
       - name: month_text
         description: A number or a month's name.
 
@@ -55,6 +57,8 @@ unit_tests:
             ('1935-03-04', '', '', '', 'mdy'),
             ('4 March 1935', '', '', '', 'mdy'),
             ('03/1935', '', '', '', 'dmy'),
+            ('193503', '', '', '', 'dmy'),
+            ('9000', '', '', '', 'dmy'),
             ('', '1935.0', '3', '4', 'mdy'),
             ('', '1936', '', '', 'dmy')
           ) as given (given_value, given_year, given_month, given_day, given_order)
@@ -64,5 +68,7 @@ unit_tests:
         - {given_value: "1935-03-04", year_text: "1935", month_text: "03", day_text: "04"}
         - {given_value: 4 March 1935, year_text: "1935", month_text: MARCH, day_text: "4"}
         - {given_value: 03/1935, year_text: "1935", month_text: "03", day_text: ""}
+        - {given_value: "193503", year_text: "1935", month_text: "03", day_text: ""}
+        - {given_value: "9000", year_text: "9000", month_text: "", day_text: ""}
         - {given_value: "", year_text: "1935", month_text: "3", day_text: "4"}
         - {given_value: "", year_text: "1936", month_text: "0", day_text: "0"}

@@ -16,7 +16,11 @@ with
 named as (
     select
         *,
-        {{ month_number('month_text') }} as month_number
+        {{ month_number('month_text') }} as month_number,
+        -- 14/03/00 has a year, but 00/00/00 and a spreadsheet's 00/01/00 have none.
+        length(year_text) = 2 and year_text between '00' and '99'
+        and (year_text != '00' or month_text not in ('0', '00', 'XX') and day_text not in ('0', '00'))
+            as lacks_century
     from {{ ref('birth_date_pieces') }}
     {{ computed_once() }}
 ),
@@ -24,10 +28,10 @@ named as (
 numbered as (
     select
         {{ given }},
-        {{ date_piece('year_text') }} as year,
+        lacks_century,
+        coalesce({{ date_piece('year_text') }}, case when lacks_century then 0 end) as year,
         {{ date_piece('month_number') }} as month,
-        {{ date_piece('day_text') }} as day,
-        length(year_text) = 2 and year_text between '01' and '99' as lacks_century
+        {{ date_piece('day_text') }} as day
     from named
     {{ computed_once() }}
 ),
@@ -35,7 +39,7 @@ numbered as (
 judged as (
     select
         *,
-        (year is null or lacks_century and year > 0 or year between 1100 and 2099)
+        (year is null or lacks_century and year >= 0 or year between 1100 and 2099)
         and coalesce(month, 1) between 1 and 12
         and coalesce(day, 1) between 1 and case
             when month in (4, 6, 9, 11) then 30
@@ -49,7 +53,7 @@ judged as (
         coalesce(year, month, day) is not null
         -- What databases and spreadsheets store for "no date".
         and coalesce(year * 10000 + month * 100 + day, 0) not in (
-            10101, 17530101, 18000101, 18991230, 18991231, 19000101, 99991231
+            101, 10101, 17530101, 18000101, 18991230, 18991231, 19000101, 99991231
         )
 ),
 

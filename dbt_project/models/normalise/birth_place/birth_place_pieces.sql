@@ -90,12 +90,12 @@ coded as (
     select
         *,
         {% for part in ['code', 'postcode'] %}
-            {% set code = "split_part(given_" ~ part ~ ", '.', 1)" %}
+            {% set code = "split_part(translate(given_" ~ part ~ ", ', ', '.'), '.', 1)" %}
             case when length({{ code }}) = 4 then '0' || {{ code }} else nullif(upper({{ code }}), '') end
                 as {{ part }},
         {% endfor %}
-        {{ glued(words("replace(given_department, '.0', '')")) }} as department,
-        {{ glued(words('given_country')) }} as country
+        {{ glued(words("replace(replace(given_department, '.0', ''), ',0', '')")) }} as department,
+        {{ glued(words("replace(given_country, '.0', '')")) }} as country
     from given
     {{ computed_once() }}
 ),

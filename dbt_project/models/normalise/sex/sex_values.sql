@@ -20,15 +20,16 @@ recognised as (
         case
             when
                 text in ('1', 'M', 'H', 'MALE', 'MAN', 'MASCULIN', 'HOMME', 'MANNLICH')
-                or text in ('MR', 'MONSIEUR', 'HERR')
+                or text in ('MASC', 'MASCULINE', 'GARCON', 'BOY', 'MR', 'MONSIEUR', 'MISTER', 'SIR', 'HERR')
                 then 'M'
             when
                 text in ('2', 'F', 'FEMALE', 'WOMAN', 'FEMININ', 'FEMME', 'W', 'WEIBLICH')
+                or text in ('FEM', 'FEMININE', 'FEMELLE', 'FILLE', 'GIRL', 'MADAM')
                 or text in ('MME', 'MADAME', 'MLLE', 'MELLE', 'MADEMOISELLE', 'MRS', 'MS', 'MISS', 'FRAU')
                 then 'F'
         end as sex
     from worded
-    where not {{ stands_for_unknown('text') }} and text not in ('0', '9', 'U', 'I', 'NULL', 'NA')
+    where not {{ stands_for_blank('text') }} and text not in ('0', '9', 'U', 'I', 'NC', 'ND', 'NR')
 )
 
 select

@@ -1,7 +1,6 @@
 import csv
 import gzip
 import io
-import zipfile
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -15,6 +14,7 @@ from onefold.config.layout import sides_of
 from onefold.errors import OnefoldError
 from onefold.readers import batch, source
 from onefold.readers.packing import members
+from rewritings import zipped
 
 CLIENTS, DEATHS = sides_of(
     Config.model_validate(
@@ -47,14 +47,6 @@ AHMED_CSV = (
     "nomprenom;sexe;datenaiss;lieunaiss;commnaiss;paysnaiss;datedeces;lieudeces;actedeces\n"
     '"ZELKOUMI*AHMED ALI/";"1";19350000;"93352";"BÔNE";"ALGÉRIE";20240115;"75114";"417"\n'
 )
-
-
-def zipped(content):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("folder/rows", content)
-        archive.writestr("__MACOSX/folder/._rows", b"\0\5")
-    return buffer.getvalue()
 
 
 PACKINGS = {"rows.txt": bytes, "rows.GZ": gzip.compress, "rows.zip": zipped}

@@ -37,6 +37,13 @@ class Batch:
         return self.rejecting(pl.when(is_header).then(pl.lit("the header again")))
 
 
+def side_by_side(given: pl.DataFrame, cells: Iterable[pl.Expr], names: Sequence[str]) -> pl.DataFrame:
+    """Named afterwards, since in an expression a header such as * would be a pattern."""
+    rows = given.select(cell.alias(str(at)) for at, cell in enumerate(cells))
+    rows.columns = list(names)
+    return rows
+
+
 def tidied(columns: Iterable[pl.Series], names: Sequence[str]) -> pl.DataFrame:
     """Postgres cannot hold a null character."""
     cells = (column.fill_null("").str.replace_all("\0", "", literal=True) for column in columns)

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from onefold.errors import OnefoldError
-from onefold.readers.batch import REJECTS, Batch
+from onefold.readers.batch import REJECTS, Batch, side_by_side
 from onefold.readers.limits import LONGEST_LINE, check_columns
 from onefold.readers.table import OPENING_LINES, Header, find_header
 from onefold.readers.text import TextOpener, chunks, long_line
@@ -69,11 +69,13 @@ def read(text: TextIO, wanted: Sequence[str]) -> Iterator[Batch]:
             REJECTS,
             orient="row",
         )
-        rows = pl.DataFrame(
-            {name: pl.Series(cells[at]).str.strip_chars() for name, at in zip(wanted, positions, strict=True)}
-        )
+        asked = pl.DataFrame(cells.select(sorted(set(positions))))
+        rows = side_by_side(asked, (pl.col(str(at)).str.strip_chars() for at in positions), wanted)
         blank = rows.select(pl.all_horizontal(pl.all().str.len_bytes() == 0)).to_series()
-        kept = (~blank).scatter(blank.arg_true(), _filled(cells.filter(blank.to_arrow()))) & ~overflows
+        kept = ~(blank | overflows)
+        if blank.any():  # in the wanted columns
+            kept.scatter(blank.arg_true(), _filled(cells.filter(blank.to_arrow())))
+            kept &= ~overflows
         cut = is_last and bool(counts) and not stream.ends_with_line_break and counts[-1][1] < len(names)
         return Batch(lines.filter(kept), rows.filter(kept), rejects, cut).without_header(
             [header.cells[at] for at in positions]

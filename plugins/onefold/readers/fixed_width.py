@@ -7,7 +7,7 @@ from typing import TextIO
 
 import polars as pl
 
-from onefold.readers.batch import REJECTS, Batch
+from onefold.readers.batch import REJECTS, Batch, side_by_side
 from onefold.readers.signatures import empty_file
 from onefold.readers.table import OPENING_LINES, Header, find_header, folded
 from onefold.readers.text import TextOpener, chunks
@@ -82,9 +82,11 @@ def numbered_lines(text: TextIO) -> Iterator[tuple[pl.DataFrame, str]]:
 
 
 def composed(lines: pl.Series) -> pl.Series:
-    accented = lines.filter(lines.str.len_bytes() != lines.str.len_chars())
-    return lines.str.normalize("NFC") if accented.str.contains("[\u0300-\u036f]").any() else lines
+    line = pl.first()
+    is_decomposed = line.filter(line.str.len_bytes() != line.str.len_chars()).str.contains("[\u0300-\u036f]")
+    return lines.str.normalize("NFC") if lines.to_frame().select(is_decomposed.any()).item() else lines
 
 
 def sliced(lines: pl.Series, spans: Mapping[str, tuple[int, int]]) -> pl.DataFrame:
-    return pl.DataFrame({name: lines.str.slice(*span).str.strip_chars() for name, span in spans.items()})
+    cells = (pl.first().str.slice(*span).str.strip_chars() for span in spans.values())
+    return side_by_side(lines.to_frame(), cells, list(spans))

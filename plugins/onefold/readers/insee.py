@@ -46,7 +46,7 @@ def read(table: Table) -> Iterator[Batch]:
 
 
 def has_header(table: Table) -> bool:
-    return any(header.positions(HEADERS[0]) for header in table.headers())
+    return any(HEADERS[0] in "".join(header.cells).lower() for header in table.headers())
 
 
 def _batches(table: Table) -> Iterator[Batch]:

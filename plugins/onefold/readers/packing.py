@@ -1,13 +1,12 @@
 """A file's bytes: plain, compressed, or in a zip archive."""
 
-import bz2
-import gzip
 import io
 import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -21,10 +20,10 @@ Opener = Callable[[], AbstractContextManager[io.BufferedReader]]
 
 BUFFER_BYTES = 2**18
 COMPRESSIONS: dict[str, tuple[str, Callable[[IO[bytes]], Any]]] = {
-    ".gz": ("a gzip archive", gzip.open),
-    ".bz2": ("a bzip2 archive", bz2.open),
+    ".gz": ("a gzip archive", partial(pa.CompressedInputStream, compression="gzip")),
+    ".bz2": ("a bzip2 archive", partial(pa.CompressedInputStream, compression="bz2")),
     ".xz": ("an xz archive", lzma.open),
-    ".zst": ("a Zstandard archive", lambda packed: pa.CompressedInputStream(packed, "zstd")),
+    ".zst": ("a Zstandard archive", partial(pa.CompressedInputStream, compression="zstd")),
 }
 LITTER = ("thumbs.db", "desktop.ini")
 

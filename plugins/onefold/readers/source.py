@@ -54,9 +54,10 @@ def read(side: Side, origin: Path | Table, member: str = "") -> Iterator[Batch]:
 
 def _reason(side: Side, rows: pl.DataFrame) -> pl.Expr:
     longest = {given.header: given.field.type.longest for given in side.inputs}
+    most_bytes = rows.select(pl.all().str.len_bytes().max().fill_null(0)).row(0)  # known without counting
     reasons = [
         pl.when(pl.nth(at).str.len_chars() > limit).then(pl.lit(f"a value of more than {limit:,} characters"))
         for at, limit in enumerate(longest.get(header, LONGEST_VALUE) for header in side.headers)
-        if (rows.to_series(at).str.len_bytes() > limit).any()  # which is known without counting
+        if most_bytes[at] > limit
     ]
     return pl.coalesce(*reasons, pl.when(pl.first() == "", bool(side.source.id)).then(pl.lit("no id")))

@@ -36,7 +36,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the generated files")
     parser.add_argument("--records", type=int, default=1_000_000)
-    parser.add_argument("--rounds", type=int, default=5, help="each with strings of its own")
+    parser.add_argument("--rounds", type=int, default=20, help="each with strings of its own")
     given = parser.parse_args()
     if not (path := given.folder / "linkage.yml").exists():
         write_job(path, given.records)
@@ -71,14 +71,10 @@ def main() -> None:
 
     tfidf = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), dtype=np.float32)
     stock = tfidf.fit_transform(golden)
-    by_gram = stock.T.tocsr()
-    products = {
-        "scikit-learn, cosine_similarity": lambda texts: cosine_similarity(tfidf.transform(texts), stock),
-        "scikit-learn, transposed beforehand": lambda texts: (tfidf.transform(texts) @ by_gram).toarray(),
-    }
-    for name, product in products.items():
-        theirs = report(name, lambda texts, product=product: product(texts).argmax(axis=1))  # type: ignore[misc]
-        print(f"  {theirs / ours:.1f} times onefold's time")
+    theirs = report(
+        "scikit-learn", lambda texts: cosine_similarity(tfidf.transform(texts), stock).argmax(axis=1)
+    )
+    print(f"That is {theirs / ours:.1f} times onefold's time.")
 
 
 def write_job(path: Path, size: int) -> None:

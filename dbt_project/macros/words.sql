@@ -44,12 +44,21 @@
         from ({{ words }}) as words
         left join {{ ref('word_counts') }} as counts on words.word = counts.word
     ),
-    combined as (select record_key, word from ranked where not is_telling and place <= 4)
+    combined as (
+        select
+            record_key,
+            word,
+            {%- for step in [1, 2, 3] %}
+            lead(word, {{ step }}) over (partition by record_key order by word) as later_{{ step }}{{ ',' if not loop.last }}
+            {%- endfor %}
+        from ranked
+        where not is_telling and place <= 4
+    )
     select record_key, word as signature from ranked where is_telling and place <= 8
+    {%- for step in [1, 2, 3] %}
     union all
-    select one.record_key, one.word * 2147483647 + other.word
-    from combined as one
-    inner join combined as other on one.record_key = other.record_key and one.word < other.word
+    select record_key, word * 2147483647 + later_{{ step }} from combined where later_{{ step }} is not null
+    {%- endfor %}
 {%- endmacro %}
 
 

@@ -15,9 +15,10 @@ LEAST_BUDGET, PAIRS_PER_RECORD = 300_000, 10
 MOST_FOR_A_LEFT_RECORD = 300  # pairs; so that a few records against very many stay quick to search
 MOST_RULES = 16
 PAIRS_COUNTED = 200_000  # are enough to tell how far rules overlap
-NEIGHBOURS, NEIGHBOURS_IN_A_LARGE_JOB = 20, 5
-# Postings that finding neighbours may read: for one record, and for all the left records together.
-LEAST_REACH, MOST_REACH, ALL_REACH = 10_000, 40_000, 2e9
+# Among many records every trigram is common, whereas five letters still lead to a few.
+IN_A_SMALL_JOB = {"neighbours": 20, "gram_size": 3, "reach": 40_000}
+IN_A_LARGE_JOB = {"neighbours": 8, "gram_size": 5, "reach": 20_000}
+MOST_SOUGHT = 200_000  # left records, beyond which words alone propose pairs of texts
 FEW_RECORDS = 20_000  # beyond this a job is large, and does without words where other fields are enough
 # A signature that is rare on either side makes few pairs for each record, however common on the other.
 MOST_RECORDS, MOST_ON_THE_SMALLER_SIDE = 200, 20
@@ -29,7 +30,8 @@ class Plan(BaseModel):
     rules: list[Signature]
     drops_hopeless: bool = False  # pairs that differ in more than one strong field
     neighbours: int = 0  # how many of the most similar texts each record is paired with
-    reach: int = 0  # how many postings a record's trigrams may lead to
+    gram_size: int = 3  # in the index that finds them
+    reach: int = 0  # how many postings a record's grams may lead to
     signs_words: bool = False  # whether words and their combinations are signatures
 
     @property
@@ -67,9 +69,8 @@ def from_data(
         is_alone = pl.concat(list(chosen.values())).is_unique().to_numpy()
         del chosen[list(chosen)[np.bincount(owners[is_alone], minlength=len(chosen)).argmin()]]
     plan = Plan(rules=list(dict.fromkeys([*chosen, *own])), signs_words=_needs_words(fields, max(sizes)))
-    if plan.signs_words and (reach := ALL_REACH / max(sizes[0], 1)) >= LEAST_REACH:
-        plan.reach = int(min(reach, MOST_REACH))
-        plan.neighbours = NEIGHBOURS if max(sizes) <= FEW_RECORDS else NEIGHBOURS_IN_A_LARGE_JOB
+    if plan.signs_words and sizes[0] <= MOST_SOUGHT:
+        return plan.model_copy(update=IN_A_SMALL_JOB if max(sizes) <= FEW_RECORDS else IN_A_LARGE_JOB)
     return plan
 
 

@@ -1,8 +1,9 @@
-"""Text as TF-IDF vectors of its character trigrams, which are hashed so that no vocabulary is kept."""
+"""Text as TF-IDF vectors of its character n-grams, which are hashed so that no vocabulary is kept."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import cycle
 
 import numpy as np
 import polars as pl
@@ -14,38 +15,38 @@ GRAMS = 2**20
 MIXERS = np.array([0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D], np.uint32)
 # Until the data says otherwise, a trigram is in one text in a hundred.
 PRIOR_TEXTS = 100
-PAIRS_AT_ONCE = 10_000
-ALL = -1  # stands for a trigram in the row that counts the texts
+COMPARED = 3  # letters in the grams by which texts are compared
+ALL = -1  # stands for a gram in the row of totals
 
 
-def trigrams(texts: pl.Series) -> csr_array:
+def grams(texts: pl.Series, size: int = COMPARED) -> csr_array:
     """Which each text holds: those of each word with its edges, and those of the words run together."""
     texts = texts.fill_null("")
     spelt = " " + texts.str.replace_all(" ", " \n ", literal=True) + " \n" + glued(texts) + "\n"
     codes = np.frombuffer(spelt.str.join("").item().encode("utf-32-le"), np.uint32)
-    rows = np.repeat(np.arange(len(texts), dtype=np.int32), spelt.str.len_chars().to_numpy())[2:]
-    letters = codes[:-2], codes[1:-1], codes[2:]
+    rows = np.repeat(np.arange(len(texts), dtype=np.int32), spelt.str.len_chars().to_numpy())[size - 1 :]
+    letters = [codes[start : start + len(rows)] for start in range(size)]
     is_whole = np.all([letter != ord("\n") for letter in letters], axis=0)
     mixed = np.zeros(len(rows), np.uint32)
-    for letter, mixer in zip(letters, MIXERS, strict=True):
+    for letter, mixer in zip(letters, cycle(MIXERS)):
         mixed = (mixed ^ (mixed >> 15) ^ letter) * mixer
     found = np.ones(is_whole.sum(), bool), (rows[is_whole], (mixed[is_whole] >> 12).astype(np.int32))
     return csr_array(found, shape=(len(texts), GRAMS)).astype(np.float32)
 
 
-def count_grams(sides: Sequence[pl.DataFrame], fraction: float) -> pl.DataFrame:
+def count_grams(sides: Sequence[pl.DataFrame], fraction: float, indexed: int = COMPARED) -> pl.DataFrame:
     """In how many distinct `texts` each trigram is, so that a name stays rare however many records repeat it.
-    Also in how many `records` of the last side, which is a sample of this fraction."""
+    Also in how many `records` of the last side, a sample of this fraction, each gram of the index is."""
     texts = pl.concat(column for side in sides for column in side).drop_nulls().unique()
-    counts = np.bincount(trigrams(texts).indices, minlength=GRAMS)
-    first, *later = map(trigrams, sides[-1])
-    records = np.ceil(np.bincount(sum(later, first).indices, minlength=GRAMS) / fraction).astype(int)
-    seen = np.flatnonzero(counts)
+    counts = np.bincount(grams(texts).indices, minlength=GRAMS)
+    first, *later = (grams(column, indexed) for column in sides[-1])
+    records = np.bincount(sum(later, first).indices, minlength=GRAMS)
+    seen = np.flatnonzero(counts + records)
     return pl.DataFrame(
         {
             "gram": np.append(seen, ALL),
             "texts": np.append(counts[seen], len(texts)),
-            "records": np.append(records[seen], 0),
+            "records": np.ceil(np.append(records[seen], sides[-1].height) / fraction).astype(int),
         }
     )
 
@@ -55,40 +56,49 @@ class Rarity:
     counts: pl.DataFrame  # from count_grams
 
     @cached_property
-    def shares(self) -> Floats:
-        """Of the texts that hold each trigram."""
-        texts = np.zeros(GRAMS + 1, np.float32)
-        texts[self.counts["gram"].to_numpy()] = self.counts["texts"].to_numpy()
-        return np.asarray((texts[:GRAMS] + 1) / (texts[ALL] + PRIOR_TEXTS))
+    def weights(self) -> Floats:
+        """Of each trigram."""
+        return _inverse_frequency(self._counted("texts"))
+
+    @cached_property
+    def index_weights(self) -> Floats:
+        return _inverse_frequency(self._counted("records"))
 
     @cached_property
     def holders(self) -> Integers:
-        """How many right records each trigram leads to."""
-        records = np.zeros(GRAMS + 1, np.int32)
-        records[self.counts["gram"].to_numpy()] = self.counts["records"].to_numpy()
-        return records[:GRAMS] + 1
+        """How many right records each gram of the index leads to."""
+        return self._counted("records")[:GRAMS] + 1
 
     @cached_property
     def ranking(self) -> tuple[Integers, Integers]:
-        """The trigrams from the fewest holders to the most, and each one's place among them."""
+        """The grams from the fewest holders to the most, and each one's place among them."""
         by_rank, ranks = np.argsort(self.holders, stable=True).astype(np.int32), np.empty(GRAMS, np.int32)
         ranks[by_rank] = np.arange(GRAMS)
         return by_rank, ranks
 
     def vectors(self, texts: pl.Series) -> csr_array:
-        found = trigrams(texts)
-        found.data = 1 - np.log(self.shares[found.indices])
-        return found
+        return _weighted(grams(texts), self.weights)
+
+    def index_vectors(self, texts: pl.Series, size: int) -> csr_array:
+        return _weighted(grams(texts, size), self.index_weights)
+
+    def _counted(self, column: str) -> Integers:
+        counts = np.zeros(GRAMS + 1, np.int32)
+        counts[self.counts["gram"].to_numpy()] = self.counts[column].to_numpy()
+        return counts
+
+
+def _inverse_frequency(counts: Integers) -> Floats:
+    return np.asarray(1 - np.log((counts[:GRAMS] + 1) / (counts[ALL] + PRIOR_TEXTS)), np.float32)
+
+
+def _weighted(found: csr_array, weights: Floats) -> csr_array:
+    found.data = weights[found.indices]
+    return found
 
 
 def lengths(vectors: csr_array) -> Floats:
     return np.asarray(np.sqrt(vectors.power(2).sum(axis=1)))
-
-
-def products(left: csr_array, right: csr_array, one: Integers, other: Integers) -> Floats:
-    """Of each pair of rows."""
-    parts = (slice(start, start + PAIRS_AT_ONCE) for start in range(0, max(len(one), 1), PAIRS_AT_ONCE))
-    return np.concatenate([left[one[part]].multiply(right[other[part]]).sum(axis=1) for part in parts])
 
 
 def unit(vectors: csr_array) -> csr_array:

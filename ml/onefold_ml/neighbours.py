@@ -1,6 +1,6 @@
-"""The most similar texts of each record: a shortlist by their rarest trigrams, then the exact cosine."""
+"""The most similar texts of each record, by the part of the cosine that their rarest grams make."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,27 +8,25 @@ import polars as pl
 from scipy.sparse import csr_array, csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
-from onefold_ml.arrays import Floats, Integers
-from onefold_ml.grams import GRAMS, Rarity, products, unit
+from onefold_ml.grams import GRAMS, Rarity, unit
 
-LEAST_SIMILARITY = 0.05
+LEAST_PRODUCT = 0.02
 LATER_FIELD = 0.5  # the first text field is usually the name, and the others describe it
-DEPTH = 2.5  # times the reach of a search: a trigram among one text's rarest may come later in the other
-SHORTLIST = 2  # times the number of neighbours
+DEPTH = 2.5  # times the reach of a search: a gram among one text's rarest may come later in the other
 # A record's weights grow by up to this share, according to its key. That settles ties in any order of rows.
 NUDGE = 1e-6
 POSTING = np.dtype([("position", "<i4"), ("weight", "<f2")])
 RIVALS_AT_ONCE = 200
 
 
-def record_vectors(texts: Sequence[pl.Series], rarity: Rarity) -> csr_array:
+def record_vectors(fields: Iterable[csr_array]) -> csr_array:
     """One vector for all of a record's texts, so that words meet whichever field holds them."""
-    first, *later = (unit(rarity.vectors(text)) for text in texts)
-    return unit(sum((LATER_FIELD * vectors for vectors in later), first))
+    first, *later = map(unit, fields)
+    return unit(sum((LATER_FIELD * vectors for vectors in later), first)) if later else first
 
 
 def rarest(vectors: csr_array, rarity: Rarity, reach: float) -> csr_array:
-    """Of each vector, as many of its rarest trigrams as lead to `reach` records in all."""
+    """Of each vector, as many of its rarest grams as lead to `reach` records in all."""
     by_rank, ranks = rarity.ranking
     ranked = csr_array((vectors.data.copy(), ranks[vectors.indices], vectors.indptr), vectors.shape)
     ranked.sort_indices()
@@ -41,7 +39,7 @@ def rarest(vectors: csr_array, rarity: Rarity, reach: float) -> csr_array:
 
 
 def packed(probes: csr_array, first_position: int) -> Iterator[tuple[int, bytes]]:
-    """Each trigram, with its postings."""
+    """Each gram, with its postings."""
     by_gram = probes.tocsc()
     postings = np.empty(by_gram.nnz, POSTING)
     postings["position"], postings["weight"] = by_gram.indices + first_position, by_gram.data
@@ -51,12 +49,12 @@ def packed(probes: csr_array, first_position: int) -> Iterator[tuple[int, bytes]
 
 @dataclass(frozen=True)
 class Index:
-    weights: csr_matrix  # a row for each trigram, a column for each position
-    records: pl.DataFrame  # by position: `record_key`, null once it has gone, and `floor`
+    weights: csr_matrix  # a row for each gram, a column for each position
+    records: pl.DataFrame  # by position: `record_key`, null once it has gone; `id_hash`; `floor`
 
     @classmethod
     def unpacked(cls, rows: Sequence[tuple[int, bytes]], records: pl.DataFrame) -> "Index":
-        """The rows are in the order of their trigrams."""
+        """The rows are in the order of their grams."""
         postings = np.frombuffer(b"".join(blob for _, blob in rows), POSTING)
         sizes = np.zeros(GRAMS + 1, np.int64)
         for gram, blob in rows:
@@ -66,32 +64,20 @@ class Index:
         found = postings["weight"] * scale[positions], positions, np.cumsum(sizes)
         return cls(csr_matrix(found, (GRAMS, records.height)), records)
 
-    def shortlists(self, probes: csr_array, count: int, threads: int) -> pl.DataFrame:
-        """For each `row` of the probes, the records with the highest `partial` product."""
-        found = sp_matmul_topn(csr_matrix(probes), self.weights, SHORTLIST * count, NUDGE, n_threads=threads)
-        return pl.DataFrame(
-            {
-                "row": np.repeat(np.arange(probes.shape[0]), np.diff(found.indptr)),
-                "record_key": self.records["record_key"].gather(found.indices[: found.nnz]),
-                "partial": found.data[: found.nnz],
-            }
+    def nearest(self, probes: csr_array, count: int, threads: int) -> pl.DataFrame:
+        """For each `row` of the probes, the records with the highest `product`."""
+        used, columns = np.unique(probes.indices, return_inverse=True)  # the product copies what it is given
+        narrow = csr_matrix((probes.data, columns, probes.indptr), (probes.shape[0], len(used)))
+        found = sp_matmul_topn(narrow, self.weights[used], count, LEAST_PRODUCT, n_threads=threads)
+        return self.records.gather(found.indices[: found.nnz]).with_columns(
+            row=np.repeat(np.arange(probes.shape[0]), np.diff(found.indptr)), product=found.data[: found.nnz]
         )
 
     def challenged_by(self, probes: csr_array) -> pl.Series:
-        """The records on whose shortlist one of these may belong."""
+        """The records among whose neighbours one of these may belong."""
         floors = self.records["floor"].to_numpy() * (1 - 10 * NUDGE)
         is_challenged = np.zeros(self.records.height, bool)
         for start in range(0, probes.shape[0], RIVALS_AT_ONCE):
             found = csr_matrix(probes[start : start + RIVALS_AT_ONCE]) @ self.weights
             is_challenged[found.indices[found.data >= floors[found.indices]]] = True
         return self.records["record_key"].filter(is_challenged).drop_nulls()
-
-
-def are_nearest(sought: csr_array, stock: csr_array, one: Integers, other: Integers, count: int) -> pl.Series:
-    """Which of the shortlisted pairs of rows to keep. Of equals, the earlier row of the stock wins."""
-    cosine: Floats = products(sought, stock, one, other)
-    pairs = pl.DataFrame({"one": one, "other": other, "cosine": cosine}).with_row_index()
-    ranked = pairs.sort(-pl.col("cosine").round(5), "other").with_columns(
-        is_near=(pl.int_range(pl.len()).over("one") < count) & (pl.col("cosine") > LEAST_SIMILARITY)
-    )
-    return ranked.sort("index")["is_near"]

@@ -36,7 +36,10 @@ listed as (
     select * from {{ ref('judged_pairs') }}
     {% if var('has_neighbours') %}
         union all
-        select * from {{ source('earlier', 'neighbours') }}
+        select
+            left_record,
+            right_record
+        from {{ source('earlier', 'neighbours') }}
     {% endif %}
     {% if var('signs_words') %}
         union all

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from onefold_ml.arrays import Floats, known, or_zero
+from onefold_ml.arrays import Floats, edits, known, or_zero, shorter_length
 from onefold_ml.comparison import ECHO, Comparison, Evidence
 from onefold_ml.fields import Blocking, FieldPairs, FieldType
 from onefold_ml.similarity import overlap
 from onefold_ml.types.scales import tenths
 
 NUMBERS_STRENGTH = 0.5  # since they are also among the words
+MISTYPED = 0.5  # of its weight is left to a number that is one edit from the other record's
 
 WORDS = Comparison(
     "text", tenths((0.15, 0.13, 0.13, 0.13, 0.12, 0.11, 0.08, 0.06, 0.04, 0.03, 0.02)), least_step=1.5
@@ -34,6 +35,7 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
 
     one, other = _numbers(pairs)
     shared, ours, theirs = map(_weight, (one.list.set_intersection(other), one, other))
+    shared += MISTYPED * _mistyped(one.list.set_difference(other), other.list.set_difference(one))
     alike = (shared / np.sqrt(ours * theirs).clip(1) + shared / np.minimum(ours, theirs).clip(1)) / 2
     yield replace(NUMBERS.measure(ours * theirs > 0, alike), strength=NUMBERS_STRENGTH * strength)
 
@@ -52,6 +54,15 @@ def _numbers(pairs: FieldPairs) -> tuple[pl.Series, pl.Series]:
                 for own, side, theirs in ((one, later.left, other), (other, later.right, one))
             )
     return one, other
+
+
+def _mistyped(one: pl.Series, other: pl.Series) -> Floats:
+    """The weight of the longest number that is one edit from another, among the first few of each."""
+    few = pl.DataFrame({"one": one, "other": other}).select(pl.all().list.sort().list.head(3))
+    rows, ours, theirs = few.with_row_index().explode("one").explode("other").drop_nulls()
+    length, weights = shorter_length(ours, theirs).clip(0, 5), np.zeros(len(one))
+    np.maximum.at(weights, rows.to_numpy(), (edits(ours, theirs) == 1) * (length >= 3) * length**2)
+    return weights
 
 
 def _weight(numbers: pl.Series) -> Floats:

@@ -41,8 +41,8 @@ class WordSearch:
                 1, pl.Series(field.slot, [text_of.get(r[field.slot]) for r in rows], pl.String)
             )
         if self.index:
-            found = replace(self.neighbours, database=database).shortlists(texts, self.index)
-            for row, other in found.filter("is_near").select("row", "record_key").rows():
+            found = replace(self.neighbours, database=database).nearest(texts, self.index)
+            for row, other in found.select("row", "record_key").rows():
                 listed[rows[row]["record_key"]].append(other)
         worded = texts.filter(pl.any_horizontal(pl.exclude("record_key").is_not_null()))
         sought = [{"keys": row, "listed": listed[row["record_key"]]} for row in rows]

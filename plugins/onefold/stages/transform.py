@@ -46,9 +46,10 @@ def block(run: Run) -> Counts:
     database, config = run.database, run.config
     if _chooses_blocking(run):
         blocking.choose_plan(database, config, run.request.blocking)
+    plan = blocking.plan_in_use(database, config)
     if _is_sampled_first(run):
-        texts.count_trigrams(database, config)
-    if (plan := blocking.plan_in_use(database, config)).neighbours:
+        texts.store_gram_counts(database, config, plan.gram_size)
+    if plan.neighbours:
         from onefold.warehouse.neighbours import find_neighbours  # few jobs need its libraries
 
         find_neighbours(database, config, plan, is_whole=plan_of(run).work.is_whole)

@@ -1,5 +1,5 @@
 """The TF-IDF index of the stock, and the pairs that it proposes. An increment adds a segment to it, and
-searches again for only those records whose shortlist may have changed."""
+searches again for only those records whose neighbours may have changed."""
 
 from dataclasses import dataclass
 
@@ -14,20 +14,17 @@ from onefold.warehouse.database import Database
 from onefold.warehouse.texts import listed, rarity, texts_of, worded_fields
 from onefold_ml.blocking import Plan
 from onefold_ml.grams import Rarity
-from onefold_ml.neighbours import DEPTH, SHORTLIST, Index, are_nearest, packed, rarest, record_vectors
+from onefold_ml.neighbours import DEPTH, LEAST_PRODUCT, Index, packed, rarest, record_vectors
 
 AT_ONCE = 50_000  # records
 TABLES = """
-    drop table if exists {work}.indexed_records, {work}.gram_postings, {work}.shortlists cascade;
+    drop table if exists {work}.indexed_records, {work}.gram_postings, {work}.neighbours cascade;
     create unlogged table {work}.indexed_records (
-        side text, position integer, record_key bigint, floor float8
+        side text, position integer, record_key bigint, id_hash bigint, floor float8
     );
     create unlogged table {work}.gram_postings (side text, gram integer, postings bytea);
     alter table {work}.gram_postings alter postings set storage external;
-    create unlogged table {work}.shortlists (
-        sought bigint, left_record bigint, right_record bigint, is_near boolean
-    );
-    create view {work}.neighbours as select left_record, right_record from {work}.shortlists where is_near
+    create unlogged table {work}.neighbours (sought bigint, left_record bigint, right_record bigint)
 """
 CHANGED = "select record_key from {work}.changed_records where side = {side}"
 
@@ -48,27 +45,21 @@ class Neighbours:
             is_wanted=True if grams is None else self.database.compose("gram in {all}", all=listed(grams)),
         )
         records = self.database.frame(
-            "select position, record_key, floor from {work}.indexed_records where side = {side}", side=side
+            "select position, record_key, id_hash, floor from {work}.indexed_records where side = {side}",
+            side=side,
         )
         return Index.unpacked(sorted(rows, key=lambda row: row[0]), records.sort("position"))
 
-    def vectors(self, texts: pl.DataFrame) -> csr_array:
-        return record_vectors([texts[field.slot] for field in worded_fields(self.config)], self.rarity)
+    def probes(self, texts: pl.DataFrame, depth: float = 1) -> csr_array:
+        fields = (texts[field.slot] for field in worded_fields(self.config))
+        vectors = record_vectors(self.rarity.index_vectors(text, self.plan.gram_size) for text in fields)
+        return rarest(vectors, self.rarity, depth * self.plan.reach)
 
-    def indexed(self, texts: pl.DataFrame) -> csr_array:
-        return rarest(self.vectors(texts), self.rarity, DEPTH * self.plan.reach)
-
-    def shortlists(self, texts: pl.DataFrame, index: Index | None = None) -> pl.DataFrame:
-        """For each `row` of the texts, its right records: `record_key`, `id_hash`, `partial`, `is_near`."""
-        side, count = sides_of(self.config)[1].stock, self.plan.neighbours
-        probes = rarest(vectors := self.vectors(texts), self.rarity, self.plan.reach)
-        found = (index or self.index(side, probes)).shortlists(probes, count, CORES)
-        stock = texts_of(self.database, self.config, f"{side}_keys", found["record_key"].unique())
-        one, other = found["row"].to_numpy(), stock["record_key"].search_sorted(found["record_key"])
-        return found.with_columns(
-            id_hash=stock["id_hash"].gather(other),
-            is_near=are_nearest(vectors, self.vectors(stock), one, other.to_numpy(), count),
-        )
+    def nearest(self, texts: pl.DataFrame, index: Index | None = None) -> pl.DataFrame:
+        """For each `row` of the texts, its right records: `record_key`, `id_hash` and `product`."""
+        probes = self.probes(texts)
+        index = index or self.index(sides_of(self.config)[1].stock, probes)
+        return index.nearest(probes, self.plan.neighbours, CORES)
 
 
 def find_neighbours(database: Database, config: Config, plan: Plan, *, is_whole: bool) -> None:
@@ -87,15 +78,15 @@ def find_neighbours(database: Database, config: Config, plan: Plan, *, is_whole:
         if not is_whole:
             affected = _affected(neighbours, come[right], gone[right])
             outdated = listed(keys := pl.concat([due["record_key"], gone["left"], affected]).unique())
-            before = database.frame("select * from {work}.shortlists where sought in {keys}", keys=outdated)
-            database.execute("delete from {work}.shortlists where sought in {keys}", keys=outdated)
+            before = database.frame("select * from {work}.neighbours where sought in {keys}", keys=outdated)
+            database.execute("delete from {work}.neighbours where sought in {keys}", keys=outdated)
             due = texts_of(database, config, "left_keys", keys)
         found = [_search(neighbours, part) for part in due.iter_slices(AT_ONCE)]
         if not is_whole:
-            pairs = pl.concat([before, *found]).filter("is_near")
+            pairs = pl.concat([before, *found])
             moved = pairs.filter(pairs.is_unique()).select("left_record").unique()
             database.copy_in(database.compose("{work}.lost_rivals"), moved)
-    database.execute("analyze {work}.shortlists, {work}.indexed_records, {work}.gram_postings")
+    database.execute("analyze {work}.neighbours, {work}.indexed_records, {work}.gram_postings")
 
 
 def _remove(database: Database, side: str) -> pl.Series:
@@ -126,39 +117,42 @@ def _add(neighbours: Neighbours, side: str, texts: pl.DataFrame) -> None:
     database = neighbours.database
     for part in texts.iter_slices(AT_ONCE):
         first = database.value("select count(*) from {work}.indexed_records where side = {side}", side=side)
-        probes = neighbours.indexed(part)
+        probes = neighbours.probes(part, DEPTH)
         rows = [(side, gram, "\\x" + postings.hex()) for gram, postings in packed(probes, first)]
         database.copy_in(database.compose("{work}.gram_postings"), pl.DataFrame(rows, orient="row"))
-        records = part.select(side=pl.lit(side), at=first + pl.int_range(pl.len()), key="record_key", floor=0)
+        records = part.select(
+            pl.lit(side), pl.int_range(pl.len()).alias("at") + first, "record_key", "id_hash", floor=0
+        )
         database.copy_in(database.compose("{work}.indexed_records"), records)
 
 
 def _affected(neighbours: Neighbours, come: pl.DataFrame, gone: pl.Series) -> pl.Series:
-    """The left records whose shortlists these changes of the right side may alter."""
+    """The left records whose neighbours these changes of the right side may alter."""
     database = neighbours.database
-    lost = "select sought from {work}.shortlists where left_record in {keys} or right_record in {keys}"
+    lost = "select sought from {work}.neighbours where left_record in {keys} or right_record in {keys}"
     found = [database.frame(lost, keys=listed(gone)).to_series()]
     for part in come.iter_slices(AT_ONCE):
-        probes = neighbours.indexed(part)
+        probes = neighbours.probes(part, DEPTH)
         found.append(neighbours.index("left", probes).challenged_by(probes))
     return pl.concat(found)
 
 
 def _search(neighbours: Neighbours, texts: pl.DataFrame) -> pl.DataFrame:
-    """Store these records' shortlists, each with its floor: the product that a newcomer has to reach."""
-    database, found = neighbours.database, neighbours.shortlists(texts)
+    """Store these records' neighbours, each with its floor: the product that a newcomer has to reach."""
+    database, found = neighbours.database, neighbours.nearest(texts)
     own, other = texts["record_key"].gather(found["row"]), found["record_key"]
     is_turned = (texts["id_hash"].gather(found["row"]) > found["id_hash"]) & bool(neighbours.config.dedupe)
     rows = found.select(
         sought=own,
         left_record=other.zip_with(is_turned, own),
         right_record=own.zip_with(is_turned, other),
-        is_near=found["is_near"] & ((own != other) | (not neighbours.config.dedupe)),
     )
-    database.copy_in(database.compose("{work}.shortlists"), rows)
-    is_full = pl.len() == SHORTLIST * neighbours.plan.neighbours
-    floors = found.group_by(record_key=own).agg(floor=pl.col("partial").min() * is_full)
+    is_other = (own != other) | (not neighbours.config.dedupe)
+    database.copy_in(database.compose("{work}.neighbours"), rows := rows.filter(is_other))
+    is_full = pl.len() == neighbours.plan.neighbours
+    floors = found.group_by(record_key=own).agg(floor=pl.col("product").min() * is_full)
     floors = texts.select("record_key").join(floors, "record_key", "left").fill_null(0)
+    floors = floors.with_columns(pl.col("floor").clip(LEAST_PRODUCT))
     database.execute(
         "update {work}.indexed_records as old set floor = new.floor"
         " from unnest({keys}::bigint[], {floors}::float8[]) as new (record_key, floor)"

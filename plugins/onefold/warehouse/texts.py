@@ -1,4 +1,4 @@
-"""The records' free text, and how rare each of its trigrams is."""
+"""The records' free text, and how rare each of its n-grams is."""
 
 import polars as pl
 from psycopg2 import sql
@@ -14,7 +14,7 @@ def worded_fields(config: Config) -> list[Field]:
     return [field for field in fields_of(config) if field.type.is_worded]
 
 
-def count_trigrams(database: Database, config: Config) -> None:
+def store_gram_counts(database: Database, config: Config, indexed: int) -> None:
     if worded := [field.slot for field in worded_fields(config)]:
         samples = [f"{side.side}_sample" for side in stocks_of(config)]
         sides = [texts_of(database, config, sample).select(worded) for sample in samples]
@@ -23,7 +23,7 @@ def count_trigrams(database: Database, config: Config) -> None:
             "drop table if exists {work}.gram_counts;"
             " create unlogged table {work}.gram_counts (gram integer, texts integer, records integer)"
         )
-        database.copy_in(database.compose("{work}.gram_counts"), count_grams(sides, fraction))
+        database.copy_in(database.compose("{work}.gram_counts"), count_grams(sides, fraction, indexed))
 
 
 def rarity(database: Database) -> Rarity:

@@ -1,7 +1,8 @@
 """Choose the pairs whose answers teach most.
 
 A Bayesian logistic regression corrects the model's log odds by how each field agrees. The best pair to ask
-about is the one that most narrows that correction, over all the doubtful pairs that resemble it.
+about is the one that most narrows that correction, over all the doubtful pairs that resemble it. An answer
+that overturns the model also mends its own pair, so the likelier that is, the sooner a pair is asked about.
 """
 
 import numpy as np
@@ -22,12 +23,13 @@ def most_informative(agreement: pl.DataFrame, scores: Floats, answers: Floats, c
     odds = odds + levels @ _correction(levels[is_known], odds[is_known], answers[is_known])
     spread = levels @ np.linalg.inv(_precision(levels[is_asked], _doubt(odds[is_asked])))
     # A confident score is still doubtful where no answer has tested its way of agreeing.
-    doubt = _doubt(odds / np.sqrt(1 + np.pi / 8 * (spread * levels).sum(axis=1)))
+    odds = odds / np.sqrt(1 + np.pi / 8 * (spread * levels).sum(axis=1))
+    doubt, mistaken = _doubt(odds), expit(np.where(scores >= 0.5, -odds, odds))
     at_stake = (levels.T * doubt) @ levels
     chosen = []
     for _ in range(min(count, int((~is_asked).sum()))):
         shrinking = doubt / (1 + doubt * (spread * levels).sum(axis=1))
-        gain = shrinking * (spread @ at_stake * spread).sum(axis=1)
+        gain = mistaken * shrinking * (spread @ at_stake * spread).sum(axis=1)
         chosen.append(best := int(np.argmax(np.where(is_asked, -1, gain))))
         is_asked[best] = True
         # How much an answer narrows does not depend on the answer, so a batch comes out varied too.

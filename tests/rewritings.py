@@ -58,6 +58,17 @@ def workbook(rows=None, options=(), hidden=(), **sheets):
     return buffer.getvalue()
 
 
+def with_part(content, name, change):
+    """A workbook, of which one part is changed."""
+    with (
+        zipfile.ZipFile(io.BytesIO(content)) as given,
+        zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as changed,
+    ):
+        for part in given.namelist():
+            changed.writestr(part, (change if name in part else bytes)(given.read(part)))
+    return buffer.getvalue()
+
+
 def parquet(rows, **options):
     table = rows if isinstance(rows, pa.Table) else pa.table(list(zip(*rows[1:], strict=True)), rows[0])
     pq.write_table(table, buffer := io.BytesIO(), **options)

@@ -1,10 +1,8 @@
 """Each rewriting of a file gives the rows of the clean one, or an error that names the file and the cause."""
 
 import gzip
-import io
 import unicodedata
 import uuid
-import zipfile
 from datetime import date, datetime
 from decimal import Decimal
 from types import SimpleNamespace
@@ -35,6 +33,7 @@ from rewritings import (
     json_lines,
     parquet,
     widths_of,
+    with_part,
     workbook,
     zipped,
 )
@@ -212,19 +211,13 @@ def test_a_file_that_stops_in_a_row_is_noticed(read):
     assert read(".txt", PADDED[:-9].encode(), **WIDTHS).is_cut
 
 
-def with_part(name, change, content=None):
-    """A workbook, of which one part is changed."""
-    with (
-        zipfile.ZipFile(io.BytesIO(content or workbook(CLIENTS))) as given,
-        zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as changed,
-    ):
-        for part in given.namelist():
-            changed.writestr(part, (change if name in part else bytes)(given.read(part)))
-    return buffer.getvalue()
-
-
 def test_the_size_that_a_sheet_declares_is_not_believed(read):
-    assert read(".xlsx", with_part("sheet1", lambda xml: xml.replace(b"A1:E4", b"A1:B2"))).rows == CLIENTS[1:]
+    assert (
+        read(
+            ".xlsx", with_part(workbook(CLIENTS), "sheet1", lambda xml: xml.replace(b"A1:E4", b"A1:B2"))
+        ).rows
+        == CLIENTS[1:]
+    )
 
 
 LACKING = [row[:-1] for row in CLIENTS]
@@ -237,7 +230,7 @@ REFUSED = [
     *((suffix, pack(CLEAN)[:-5], "truncated or damaged") for suffix, pack in COMPRESSIONS.items()),
     (".gz", gzip.compress(CLEAN)[:-8] + bytes(8), "truncated or damaged"),
     (".xlsx", workbook(CLIENTS)[:-30], "truncated or damaged"),
-    (".xlsx", with_part("sheet1", lambda xml: xml[:-200]), "truncated or damaged"),
+    (".xlsx", with_part(workbook(CLIENTS), "sheet1", lambda xml: xml[:-200]), "truncated or damaged"),
     (".parquet", parquet(CLIENTS)[:-30], "truncated or damaged"),
     *((suffix, write(LACKING), "no column 'postcode'") for suffix, write in WRITERS.items()),
     (".csv", workbook(CLIENTS), "End its name with .xlsx"),

@@ -201,14 +201,17 @@ def test_a_file_that_stops_in_a_row_is_noticed(read, side, text):
     assert not read(side, text.rpartition("\n")[0]).is_cut
 
 
-CELLS = st.text("aé王 ,'\"\\", max_size=6) | st.sampled_from(["a;b", "a\nb", "NULL"])
+CELLS = st.text("aé王 ,'\"\\", max_size=6) | st.sampled_from(["a;b", "a\nb", "\na\n\n\nb\n", "NULL"])
 
 
 @given(st.lists(st.lists(CELLS, min_size=1, max_size=3), max_size=60))
 def test_each_delimited_row_is_a_record_or_a_reject_on_its_own_line(read, rows):
     text, kept, rejected = io.StringIO(), {}, set()
     text.write(f"\ufeff{HEADER}")
+    # If nearly every row ended with an empty cell, it would be taken for a trailing delimiter.
+    rows = [["a", "b"], ["a", "b"], *rows]
     for number, cells in enumerate(rows):
+        text.write("\n" * (number % 3 == 2))
         line = text.getvalue().count("\n") + 1
         csv.writer(text, delimiter=";").writerow([number, *cells])
         if len(cells) == 2:

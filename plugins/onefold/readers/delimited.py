@@ -17,7 +17,7 @@ import pyarrow.csv
 
 from onefold.errors import OnefoldError
 from onefold.readers.batch import REJECTS, Batch, side_by_side
-from onefold.readers.limits import LONGEST_LINE, check_columns
+from onefold.readers.limits import LONGEST_LINE, MOST_RAGGED, check_columns
 from onefold.readers.table import OPENING_LINES, Header, find_header
 from onefold.readers.text import TextOpener, chunks, long_line
 
@@ -42,66 +42,107 @@ class Delimited:
 
 def read(text: TextIO, wanted: Sequence[str]) -> Iterator[Batch]:
     header = find_header(_headers(text), wanted)
-    positions = [header.positions(name)[0] for name in wanted]
-    stream, ragged, numbering = _Utf8(text), list[pyarrow.csv.InvalidRow](), _Numbering(header.line)
-    names = [str(at) for at in range(_width(header, stream.opening))]
+    # Postgres cannot hold a null character.
+    pieces = (chunk.replace("\0", "").replace("\x1a", "") for chunk in chunks(text))
+    first = next(pieces, "")
+    width, line, unfinished = _width(header, first[:LONGEST_HEADER]), header.line + 1, ""
+    for piece in chain([first], pieces):
+        parsed = _parse(unfinished + piece, line, header, width)
+        line, unfinished = parsed.next_line, parsed.unfinished
+        if len(unfinished) > LONGEST_LINE:
+            break
+        yield _batch(parsed, header, wanted, is_unended=not piece.rstrip(" ").endswith("\n"))
+    if unfinished:
+        raise _OpenQuoteError(line)
+
+
+@dataclass(frozen=True)
+class _Parsed:
+    cells: pa.RecordBatch
+    lines: pl.Series
+    ragged: list[tuple[int, int]]  # the line, and the number of cells
+    unfinished: str  # a last row whose quoted cell goes on
+    next_line: int
+
+
+def _parse(text: str, first_line: int, header: Header, width: int) -> _Parsed:
+    """Arrow counts the rows that are not empty; people look for lines, and a quoted cell can span several."""
+    names, ragged = [str(at) for at in range(width)], list[pyarrow.csv.InvalidRow]()
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         ragged.append(row)
-        return "skip"
+        return "skip" if len(ragged) <= MOST_RAGGED else "error"
 
-    def batch(cells: pa.RecordBatch, *, is_last: bool = False) -> Batch:
-        broken = pl.DataFrame({name: cells[name] for name in names if _has_line_break(cells[name])})
-        breaks = _line_breaks(broken) if broken.width else pl.zeros(len(cells), pl.UInt32, eager=True)
-        lines, skipped = numbering.assign(breaks.to_numpy(), ragged, is_last)
-        if broken.width:
-            _refuse_open_quote(broken.filter(breaks > 0), lines.filter(breaks > 0), header)
-        skipped = [(line, row) for line, row in skipped if row.text.strip(f'{DELIMITERS} "')]
-        for line, row in skipped:
-            if "\n" in row.text and not _is_well_quoted(row.text, header):
-                raise _OpenQuoteError(line)
-        overflows = _filled(cells.select(names[len(header.cells) :]))
-        counts = [(line, row.actual_columns) for line, row in skipped]
-        # Their text is left out, since it holds the columns that the user did not ask to load.
-        rejects = pl.DataFrame(
-            [(line, f"{usually} {len(names)} cells, and this row {count}", "") for line, count in counts]
-            + [(line, "a value beyond the header's last column", "") for line in lines.filter(overflows)],
-            REJECTS,
-            orient="row",
-        )
-        asked = pl.DataFrame(cells.select(sorted(set(positions))))
-        rows = side_by_side(asked, (pl.col(str(at)).str.strip_chars() for at in positions), wanted)
-        blank = rows.select(pl.all_horizontal(pl.all().str.len_bytes() == 0)).to_series()
-        kept = ~(blank | overflows)
-        if blank.any():  # in the wanted columns
-            kept.scatter(blank.arg_true(), _filled(cells.filter(blank.to_arrow())))
-            kept &= ~overflows
-        cut = is_last and bool(counts) and not stream.ends_with_line_break and counts[-1][1] < len(names)
-        return Batch(lines.filter(kept), rows.filter(kept), rejects, cut).without_header(
-            [header.cells[at] for at in positions]
-        )
-
-    usually = "the header has" if len(names) == len(header.cells) else "most rows have"
+    # The last row is never used: it is this added one, or else a row whose open quote has swallowed it.
+    ended = text if text.endswith("\n") else text + "\n"
+    # In Arrow's own memory, since its threads abort the program if they call Python as it exits.
+    content = pa.allocate_buffer(len(encoded := ended.encode()) + 2)
+    pa.FixedSizeBufferWriter(content).write(encoded + b"x\n")
     try:
-        reader = pyarrow.csv.open_csv(
-            stream,
-            # The stream gives one chunk at a time, however much is asked for.
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=8 * LONGEST_LINE),
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=content.size + 1),
             pyarrow.csv.ParseOptions(
-                delimiter=header.within,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
+                delimiter=header.within, newlines_in_values=True, invalid_row_handler=set_aside
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
-        yield from map(batch, reader)
     except pa.ArrowInvalid:
         raise OnefoldError(
-            f"a row after line {numbering.line} runs on for millions of characters. "
-            "Look there for a quotation mark that is never closed."
+            f"over {MOST_RAGGED:,} rows after line {first_line - 1} lack the header's {width} cells. "
+            "Export it again."
         ) from None
-    yield batch(pa.RecordBatch.from_pylist([], reader.schema), is_last=True)
+    cells = pa.record_batch([column.combine_chunks() for column in table.columns], names)
+    broken = pl.DataFrame({name: cells[name] for name in names if _has_line_break(cells[name])})
+
+    is_ragged = np.zeros(len(cells) + len(ragged), bool)
+    is_ragged[[row.number - 1 for row in ragged]] = True
+    heights = np.ones(len(is_ragged), np.int64)
+    heights[is_ragged] += np.array([len(re.findall("\n+", row.text)) for row in ragged], np.int64)
+    if broken.width:
+        heights[~is_ragged] += broken.select(pl.sum_horizontal(pl.all().str.count_matches("\n+"))).to_numpy()[
+            :, 0
+        ]
+    breaks = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+    filled_lines = np.flatnonzero(np.diff(breaks, prepend=-1) > 1)
+    starts = filled_lines[np.cumsum(heights) - heights]
+    numbers, is_ragged, last = starts[:-1] + first_line, is_ragged[:-1], int(starts[-1])
+
+    lines = pl.Series(numbers[~is_ragged])
+    if broken.width:
+        _refuse_open_quote(broken.head(len(lines)), lines, header)
+    numbered = list(zip(numbers[is_ragged].tolist(), ragged, strict=False))
+    for line, row in numbered:
+        if "\n" in row.text and not _is_well_quoted(row.text, header):
+            raise _OpenQuoteError(line)
+    return _Parsed(
+        cells.slice(0, len(lines)),
+        lines,
+        [(line, row.actual_columns) for line, row in numbered if row.text.strip(f'{DELIMITERS} "')],
+        encoded[breaks[last - 1] + 1 if last else 0 :].decode(),
+        first_line + last,
+    )
+
+
+def _batch(parsed: _Parsed, header: Header, wanted: Sequence[str], *, is_unended: bool) -> Batch:
+    cells, lines, width = parsed.cells, parsed.lines, parsed.cells.num_columns
+    positions = [header.positions(name)[0] for name in wanted]
+    asked = pl.DataFrame(cells.select(sorted(set(positions))))
+    rows = side_by_side(asked, (pl.col(str(at)).str.strip_chars() for at in positions), wanted)
+    is_filled = rows.select(pl.any_horizontal(pl.all().str.len_bytes() > 0)).to_series()
+    if not is_filled.all():  # in the wanted columns
+        is_filled.scatter((~is_filled).arg_true(), _filled(cells.filter((~is_filled).to_arrow())))
+    overflows = _filled(cells.select(range(len(header.cells), width)))
+    usual = f"{'the header has' if width == len(header.cells) else 'most rows have'} {width} cells"
+    # Their text is left out, since it holds the columns that the user did not ask to load.
+    rejects = [(line, f"{usual}, and this row {count}", "") for line, count in parsed.ragged]
+    rejects += [(line, "a value beyond the header's last column", "") for line in lines.filter(overflows)]
+    is_cut = is_unended and any(
+        n == parsed.next_line - 1 and count < width for n, count in parsed.ragged[-1:]
+    )
+    kept = is_filled & ~overflows
+    batch = Batch(lines.filter(kept), rows.filter(kept), pl.DataFrame(rejects, REJECTS, orient="row"), is_cut)
+    return batch.without_header([header.cells[at] for at in positions])
 
 
 def _headers(text: TextIO) -> Iterator[Header]:
@@ -145,56 +186,9 @@ def _width(header: Header, opening: str) -> int:
     return len(header.cells)
 
 
-class _Utf8(io.RawIOBase):
-    """Decoded text as the bytes that Arrow reads, after one empty line, since Arrow refuses an empty file."""
-
-    def __init__(self, text: TextIO) -> None:
-        # Postgres cannot hold a null character.
-        rest = filter(None, (chunk.replace("\0", "").replace("\x1a", "") for chunk in chunks(text)))
-        first = next(rest, "")
-        self.chunks, self.opening = chain(["\n" + first], rest), first[:LONGEST_HEADER]
-        self.ends_with_line_break = True
-
-    def readable(self) -> bool:
-        return True
-
-    def read(self, size: int = -1) -> bytes:
-        if chunk := next(self.chunks, ""):
-            self.ends_with_line_break = chunk.rstrip(" ").endswith("\n")
-        return chunk.encode()
-
-
-class _Numbering:
-    """Arrow counts rows; people look for lines, and a quoted cell can span several."""
-
-    def __init__(self, header_line: int) -> None:
-        self.row, self.line = 0, header_line - 1  # the empty line that leads the stream stands for the header
-
-    def assign(
-        self, breaks: np.ndarray, ragged: list[pyarrow.csv.InvalidRow], is_last: bool
-    ) -> tuple[pl.Series, list[tuple[int, pyarrow.csv.InvalidRow]]]:
-        """The lines of a batch's rows, and of the ragged rows among them, which are taken off the list."""
-        count = 0
-        while count < len(ragged) and (is_last or ragged[count].number <= self.row + len(breaks) + count):
-            count += 1
-        skipped, ragged[:count] = ragged[:count], []
-        is_skipped = np.zeros(len(breaks) + count, bool)
-        is_skipped[[row.number - self.row - 1 for row in skipped]] = True
-        heights = np.ones(len(is_skipped), np.int64)
-        heights[~is_skipped] += breaks
-        heights[is_skipped] += np.array([row.text.count("\n") for row in skipped], np.int64)
-        lines = self.line + 1 + np.cumsum(heights) - heights
-        self.row, self.line = self.row + len(heights), self.line + int(heights.sum())
-        return pl.Series(lines[~is_skipped]), list(zip(lines[is_skipped].tolist(), skipped, strict=True))
-
-
 def _has_line_break(column: pa.StringArray) -> bool:
     characters = column.buffers()[2]
     return bool(characters) and b"\n" in characters.to_pybytes()
-
-
-def _line_breaks(cells: pl.DataFrame) -> pl.Series:
-    return cells.select(pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))).to_series()
 
 
 def _filled(cells: pa.RecordBatch) -> pl.Series:
@@ -226,7 +220,8 @@ def _is_well_quoted(row: str, header: Header) -> bool:
 class _OpenQuoteError(OnefoldError):
     def __init__(self, line: int) -> None:
         super().__init__(
-            f"a quotation mark opened on line {line} is not closed in its cell. Close or remove it."
+            f"a quotation mark opened on line {line} is not closed in its cell. "
+            "Close or remove it; or, if the file was cut short, export it again."
         )
 
 

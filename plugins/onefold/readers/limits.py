@@ -6,9 +6,11 @@ LONGEST_VALUE = 1_000  # characters, unless the field's type allows more
 LONGEST_CELL = 100_000  # characters, whatever the type
 LONGEST_LINE = 10_000_000  # characters
 MOST_COLUMNS = 16_384  # as in Excel, which can save them all, empty
+MOST_RAGGED = 200_000  # rows in one batch
 MOST_MEMBERS = 1_000  # of a zip archive
 MOST_EXPANSION = 200  # times the packed size
 FREE_EXPANSION = 32_000_000  # bytes, since a small file can be very repetitive
+BYTES_PER_LINE = 16  # counted besides its own, since short lines cost more to read
 MOST_HELD = 250_000_000  # bytes of what cannot be read as a stream
 
 

@@ -13,7 +13,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from onefold.errors import OnefoldError, about
-from onefold.readers.limits import MOST_HELD, MOST_MEMBERS, check_expansion
+from onefold.readers.limits import BYTES_PER_LINE, MOST_HELD, MOST_MEMBERS, check_expansion
 from onefold.readers.signatures import SIGNATURE_BYTES, ZIP, expect
 
 Opener = Callable[[], AbstractContextManager[io.BufferedReader]]
@@ -136,7 +136,7 @@ class _Meter(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         block = self.stream.read(min(len(buffer), BUFFER_BYTES))
-        self.count += len(block)
+        self.count += len(block) + BYTES_PER_LINE * block.count(b"\n")
         check_expansion(self.count, self.file.tell())
         buffer[: len(block)] = block
         return len(block)

@@ -4,7 +4,7 @@
 {% macro distinct_values(type, parts) -%}
     select distinct * from (
         select {% for part in parts %}'' as given_{{ part }}{{ ', ' if not loop.last }}{% endfor %} where false
-        {%- for field in var('fields') if field.type == type %}
+        {%- for field in var('fields') + var('nir_fields') if field.type == type %}
         {%- for side, readings in field.readings.items() %}
         {%- for reading in readings %}
         union all
@@ -61,16 +61,21 @@
         {%- endfor %}
         {%- endfor %}
         cast((records.id_hash & 16777215) / cast(16777216 as float8) as real) as draw
-    from {{ records }} as records
+    from {{ filled_from_nir(side, records) }} as records
     {%- for field in var('fields') %}
     {%- for reading in field.readings[side] %}
-    left join {{ ref(field.type ~ '_values') }} as {{ reading }}
+    {{ join_values(field, reading, reading) }}
+    {%- endfor %}
+    {%- endfor %}
+{%- endmacro %}
+
+
+{% macro join_values(field, reading, alias) -%}
+    left join {{ ref(field.type ~ '_values') }} as {{ alias }}
         on {% for part in field.parts -%}
-        records.{{ reading }}__{{ part }} = {{ reading }}.given_{{ part }}{{ ' and ' if not loop.last }}
+        records.{{ reading }}__{{ part }} = {{ alias }}.given_{{ part }}{{ ' and ' if not loop.last }}
         {%- endfor %}
-        {%- if is_increment() %} and {{ reading }}.batch = {{ batch() }}{% endif %}
-    {%- endfor %}
-    {%- endfor %}
+        {%- if is_increment() %} and {{ alias }}.batch = {{ batch() }}{% endif %}
 {%- endmacro %}
 
 

@@ -52,6 +52,12 @@
 {%- endmacro %}
 
 
+{# The same, where no real value is so short: NC may be "non communiqué", and Postgres writes \N. #}
+{% macro is_short_for_blank(text) -%}
+    ({{ stands_for_blank(text) }} or {{ text }} in ('NC', 'ND', 'NR', 'N', 'NAT'))
+{%- endmacro %}
+
+
 {# The distinct values of a type of one part, each with its words as `text`, less those that mean a blank. #}
 {% macro worded_values(type, cleaned='given_value') -%}
     select * from (

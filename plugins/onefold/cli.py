@@ -73,12 +73,13 @@ def export(
         str,
         typer.Argument(
             help="matches, confirmed_matches, scores, match_history, labels or rejects; "
-            "with `dedupe`, also entities, golden_records, entity_history or entity_ids."
+            "with `dedupe`, also entities, golden_records, entity_history or entity_ids. "
+            "With `link`, the left source's name gives its own file back, with the matches added."
         ),
     ],
     out: Annotated[Path, typer.Argument(help="A .csv, .xlsx or .parquet file.")],
 ) -> None:
-    """Write a result table to a file."""
+    """Write a result table, or your own file with its matches."""
     from onefold.commands.export import export
 
     export(config, table, out)
@@ -108,7 +109,7 @@ PurposeOption = Annotated[
 @labels.command("next")
 def next_labels(
     config: ConfigPath,
-    out: Annotated[Path, typer.Argument(help="A .csv file.")],
+    out: Annotated[Path, typer.Argument(help="A .csv or .xlsx file.")],
     count: Annotated[int, typer.Option(min=1, max=10_000)] = 100,
     purpose: PurposeOption = "teach",
     reviewer: Reviewer = None,
@@ -121,7 +122,7 @@ def next_labels(
 
 @labels.command("import")
 def import_labels(config: ConfigPath, file: Path, reviewer: Reviewer = None) -> None:
-    """Read a CSV file of left_id, right_id and verdict: same, different or unsure."""
+    """Read a sheet of left_id, right_id and verdict: same, different or unsure."""
     from onefold.commands.labels import import_labels
 
     import_labels(config, file, reviewer)

@@ -1,31 +1,57 @@
 """Rows as files that are safe to open in a spreadsheet."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO
 
 import polars as pl
 
 from onefold.errors import OnefoldError
 
+# What a sheet holds.
+MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 2**20 - 1, 2**14, 2**15 - 1
+# A cell also starts after a delimiter, for a spreadsheet that splits the line on another than ours.
+FORMULA = r'(^|[;\t\r\n{}])("*[=+\-@])'
+NEGATIVE_NUMBER = r"^-\d[\d.,]*$"
 
-def write_csv(rows: pl.LazyFrame, path: Path | IO[bytes]) -> None:
+
+def write_csv(rows: pl.LazyFrame, path: Path | IO[bytes], delimiter: str = ",") -> None:
     """A spreadsheet would run a cell that starts like a formula, so an apostrophe marks it as text."""
-    text = pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1")
-    rows.with_columns(text).sink_csv(path, include_bom=True)
+    formula, text = FORMULA.format("" if delimiter == "," else ","), pl.col(pl.String)
+    marked = text.str.replace_all(formula, "$1'$2")
+    safe = rows.with_columns(pl.when(text.str.contains(NEGATIVE_NUMBER)).then(text).otherwise(marked))
+    safe.rename(lambda name: re.sub(formula, r"\1'\2", name)).sink_csv(
+        path, include_bom=True, separator=delimiter
+    )
 
 
 def write_xlsx(rows: pl.LazyFrame, path: Path) -> None:
     import xlsxwriter
 
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "default_date_format": "yyyy-mm-dd"}
-    with xlsxwriter.Workbook(path, options | {"constant_memory": True, "tmpdir": path.parent}) as workbook:
+    schema = rows.collect_schema()
+    longest = pl.max_horizontal(0, pl.col(pl.String).str.len_chars().max())
+    count, length = rows.select(pl.len(), longest).collect().row(0)
+    for size, most, what in (
+        (count, MOST_ROWS, "rows"),
+        (len(schema), MOST_COLUMNS, "columns"),
+        (length, LONGEST_CELL, "characters in a cell"),
+    ):
+        if size > most:
+            raise OnefoldError(f"{size:,} {what} are more than a sheet holds. Export to .csv or .parquet.")
+
+    options = {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}
+    with xlsxwriter.Workbook(path, options | {"default_date_format": "yyyy-mm-dd"}) as workbook:
         sheet, number = workbook.add_worksheet(), 0
-        # write() would take {=...} for a formula, whatever the options say.
+        # write() would take some text for a formula or a link.
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-        sheet.set_column(0, len(rows.collect_schema()), 16)
+        as_text = workbook.add_format({"num_format": "@"})  # even once it has been edited
+        for at, kind in enumerate(schema.dtypes()):
+            sheet.set_column(at, at, 16, as_text if kind == pl.String else None)
         sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, rows.collect_schema().names(), workbook.add_format({"bold": True}))
+        sheet.write_row(0, 0, schema.names(), workbook.add_format({"bold": True}))
         for batch in rows.collect_batches():
             for row in batch.iter_rows():
                 sheet.write_row(number := number + 1, 0, row)
@@ -44,3 +70,11 @@ def writer_of(out: Path) -> Callable[[pl.LazyFrame, Path], object]:
     if not out.parent.is_dir():
         raise OnefoldError(f"There is no folder {out.parent}. Create it first.")
     return write
+
+
+@contextmanager
+def draft_of(out: Path) -> Iterator[Path]:
+    """In a folder beside it, so that rows go nowhere else, and a failure leaves an earlier file whole."""
+    with TemporaryDirectory(dir=out.parent) as folder:
+        yield (draft := Path(folder, out.name))
+        draft.replace(out)

@@ -1,18 +1,21 @@
 """`onefold export`."""
 
-import tempfile
+import os
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 from psycopg2 import sql
 
+from onefold.commands.annotated import annotated
 from onefold.commands.terminal import err
 from onefold.config import Config, read_config
-from onefold.config.layout import sides_of
+from onefold.config.layout import sides_of, sources_of
 from onefold.entities import ENTITY_TABLES
 from onefold.errors import OnefoldError, not_one_of
+from onefold.readers.source import belongs_to
 from onefold.warehouse.database import Database, results_of
-from onefold.writers import write_xlsx, writer_of
+from onefold.writers import draft_of, write_csv, writer_of
 
 ORDER = dict.fromkeys(("matches", "confirmed_matches", "scores"), "left_id, score desc, right_id")
 ORDER |= {
@@ -28,33 +31,40 @@ INTERNAL = ("left_record", "right_record", "record_key", "id_hash", "likeness", 
 # Each key of these JSON columns becomes a column of its own.
 PREFIXES = {"left_values": "left_", "right_values": "right_", "weights": "weight_", "agreement": "agreement_"}
 PREFIXES |= {"record_values": "", "golden_values": "", "origin_sources": "source_of_", "origin_ids": "id_of_"}
-SPREADSHEET_ROWS = 2**20 - 1
 
 
 def export(path: Path, table: str, out: Path) -> None:
-    if table not in ORDER:
-        raise OnefoldError(not_one_of("table", table, ORDER))
     write, config = writer_of(out), read_config(path)
+    if table not in (choices := [*ORDER, *(config.link or ())[:1]]):
+        raise OnefoldError(not_one_of("table", table, choices))
     if table in ENTITY_TABLES and config.link:
         raise OnefoldError(
             f"Only a job with `dedupe:` has {table}. This one links: export confirmed_matches."
         )
-    # Beside the export, so that the rows go nowhere else, and a failure leaves an earlier export whole.
-    with (
-        results_of(config.name) as database,
-        tempfile.TemporaryDirectory(dir=out.parent) as folder,
-    ):
-        copied, written = Path(folder, "rows"), Path(folder, out.name)
-        with copied.open("wb") as file:
-            schema = database.copy_out(_flattened(database, config, table), file)
-        # The header is skipped, since polars would misread a quotation mark in it.
-        rows = pl.scan_csv(copied, schema=schema, glob=False, has_header=False, skip_rows=1)
+    _refuse_to_overwrite_input(config, out)
+    with results_of(config.name) as database, draft_of(out) as draft:
+        if table in ORDER:
+            rows = _copied(database, _flattened(database, config, table), draft.parent / "rows")
+        else:
+            rows, delimiter = annotated(database, config, draft.parent)
+            write = partial(write_csv, delimiter=delimiter) if write is write_csv else write
         count = rows.select(pl.len()).collect().item()
-        if write is write_xlsx and count > SPREADSHEET_ROWS:
-            raise OnefoldError(f"{count:,} rows are more than a sheet holds. Export to .csv or .parquet.")
-        write(rows, written)
-        written.replace(out)
+        write(rows, draft)
     err.print(f"{count:,} rows written to {out}")
+
+
+def _refuse_to_overwrite_input(config: Config, out: Path) -> None:
+    name = os.path.relpath(out.resolve(), config.folder.resolve())
+    for side in sources_of(config):
+        if belongs_to(side, name) or belongs_to(side, str(out.resolve())):
+            raise OnefoldError(f"The next run would read {out} as a file of {side.name}. Name another file.")
+
+
+def _copied(database: Database, query: sql.Composable, path: Path) -> pl.LazyFrame:
+    with path.open("wb") as file:
+        schema = database.copy_out(query, file)
+    # The header is skipped, since polars would misread a quotation mark in it.
+    return pl.scan_csv(path, schema=schema, glob=False, has_header=False, skip_rows=1)
 
 
 def _flattened(database: Database, config: Config, table: str) -> sql.Composable:

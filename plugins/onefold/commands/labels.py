@@ -1,41 +1,50 @@
 """`onefold labels next` and `onefold labels import`: review through a spreadsheet."""
 
 import getpass
+import re
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+from anyascii import anyascii
 
 from onefold.commands.terminal import out, progress
 from onefold.config import Config, read_config
 from onefold.config.layout import sides_of
 from onefold.config.schema import SIDES
-from onefold.errors import OnefoldError, not_one_of
+from onefold.errors import OnefoldError, about, not_one_of
 from onefold.naming import names_of
 from onefold.readers.sheets import has_columns, read_whole
 from onefold.review.judging import BadVerdictError, Verdict, judge, stored_pairs
 from onefold.review.pools import Purpose, Wanted
 from onefold.review.queue import Queue
+from onefold.review.saved_ids import SavedIds, mark_of
 from onefold.warehouse import verdicts
 from onefold.warehouse.database import Database, connect, require_results
 from onefold.warehouse.scores import Pair
 from onefold.warehouse.verdicts import VERDICTS
-from onefold.writers import write_csv
+from onefold.writers import draft_of, writer_of
 
 HOLD = timedelta(days=7)
+MARK = "pair"
+WORDS = {
+    "same": "same|yes|y|oui|identiques?|pareil(le)?s?|(la |le )?memes?( personne)?",
+    "different": "differente?s?|no|n|non",
+    "unsure": r"unsure|u|not sure|\?|incertaine?|doute|pas sure?|(je )?ne sais pas",
+}
 
 
 def write_next(path: Path, file: Path, count: int, purpose: str, who: str | None) -> None:
     config = read_config(path)
-    if file.suffix.lower() != ".csv":
-        raise OnefoldError(f"End '{file.name}' with .csv.")
-    with connect(config.name, {}) as database:
+    if file.suffix.lower() not in (".csv", ".xlsx"):
+        raise OnefoldError(f"End '{file.name}' with .csv or .xlsx.")
+    write = writer_of(file)
+    with connect(config.name, {}) as database, draft_of(file) as draft:
         require_results(database)
         _refuse_to_lose(database, config, file)
-        with file.open("wb") as written:
-            pairs = Queue().next(database, who or getpass.getuser(), Wanted(Purpose(purpose)), count, HOLD)
-            write_csv(_sheet(config, pairs).lazy(), written)
+        pairs = Queue().next(database, who or getpass.getuser(), Wanted(Purpose(purpose)), count, HOLD)
+        write(_sheet(config, pairs).lazy(), draft)
     out.print(
         f"{len(pairs):,} pairs written to {file}. Fill in `verdict` with same, different or unsure.",
         soft_wrap=True,
@@ -44,7 +53,7 @@ def write_next(path: Path, file: Path, count: int, purpose: str, who: str | None
 
 def _refuse_to_lose(database: Database, config: Config, file: Path) -> None:
     try:
-        given = list(_read(config, file)) if file.exists() and file.stat().st_size else []
+        given = list(_read(database, config, file)) if file.exists() and file.stat().st_size else []
         pairs = stored_pairs(database, config, [one[:2] for one in given])
         is_imported = all(one[:2] in pairs for one in given) and verdicts.are_known(
             database, {pairs[one[:2]]: one.verdict for one in given}
@@ -71,13 +80,15 @@ def _sheet(config: Config, pairs: list[Any]) -> pl.DataFrame:
     for side, label in [*by_field, *others]:
         header = f"{side.side}_{label}" + ("_value" if label == "id" else "")
         columns[header] = [getattr(pair, f"{side.side}_values").get(label) for pair in pairs]
+    columns[MARK] = [mark_of(row[:2]) for row in blanks]
     return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
 
 
 def import_labels(path: Path, file: Path, who: str | None) -> None:
-    given = _read(config := read_config(path), file)
+    config = read_config(path)
     with progress(), connect(config.name, {}) as database:
         require_results(database)
+        given = _read(database, config, file)
         try:
             added, changed = judge(database, config, list(given), who or getpass.getuser())
         except BadVerdictError as error:
@@ -86,18 +97,26 @@ def import_labels(path: Path, file: Path, who: str | None) -> None:
     out.print(f"New verdicts: {added:,}. Decisions changed: {changed:,}.")
 
 
-def _read(config: Config, file: Path) -> dict[Verdict, int]:
+def _read(database: Database, config: Config, file: Path) -> dict[Verdict, int]:
     """Each verdict with its line. A row with none is skipped."""
-    found, sources = dict[Verdict, int](), [f"{side}_source" for side in SIDES]
+    found, saved = dict[Verdict, int](), SavedIds(database, bool(config.dedupe))
+    sources = [f"{side}_source" for side in SIDES]  # as an export has
     try:
-        has_sources = has_columns(file, sources)  # as an export has
-        rows = read_whole(file, [*Verdict._fields, *sources * has_sources])
-        for line, left, right, verdict, *named in rows.filter(pl.col("verdict") != "").rows():
-            if verdict.lower() not in VERDICTS:
-                raise OnefoldError(f"line {line}: {not_one_of('verdict', verdict, VERDICTS)}")
-            if named and all(named):
-                left, right = names_of(config, Pair(left, right, *named))
-            found.setdefault(Verdict(left, right, verdict.lower()), line)
+        others = [name for names in (sources, [MARK]) if has_columns(file, names) for name in names]
+        for row in read_whole(file, [*Verdict._fields, *others]).filter(pl.col("verdict") != "").to_dicts():
+            with about(f"line {row['line']}"):
+                ids, mark = (row["left_id"], row["right_id"]), row.get(MARK, "").lower()
+                ids = saved.marked(ids, mark) if mark.startswith(MARK) else saved.unmarked(ids)
+                if all(named := [row.get(name, "") for name in sources]):
+                    ids = names_of(config, Pair(*ids, *named))
+                found.setdefault(Verdict(*ids, _verdict(row["verdict"])), row["line"])
     except OnefoldError as error:
         raise OnefoldError(f"{file.name}: {error} Nothing was imported.") from None
     return found
+
+
+def _verdict(text: str) -> str:
+    for verdict, words in WORDS.items():
+        if re.fullmatch(words, anyascii(text).lower().rstrip(".")):
+            return verdict
+    raise OnefoldError(not_one_of("verdict", text, VERDICTS))

@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from onefold.config.schema import INSEE_DEATHS, SIDES, Column, Config, Source
+from onefold.config.schema import INSEE_DEATHS, NIR, SIDES, Column, Config, Source
 from onefold.errors import OnefoldError
 from onefold.readers import insee
 from onefold.readers.delimited import DELIMITERS
@@ -130,6 +130,8 @@ def _inputs(config: Config, source_name: str) -> Iterator[Input]:
     source = config.sources[source_name]
     for field in fields_of(config):
         name = field.name
+        if source.nir and name in config.from_nir(source_name):
+            yield Input(source.nir, name, field, field.slot, NIR, NIR, {})
         if source.lacks(name):
             continue
         supplied = insee.SUPPLIES.get(field.type.name, {}) if source.format == INSEE_DEATHS else {}

@@ -26,6 +26,8 @@ FORMATS = ("delimited", "xlsx", "parquet", "json-lines", "fixed-width", INSEE_DE
 FILE_KEYS = ("encoding", "sheet", "widths", "monthly", "download")
 NOTHING: tuple[object, ...] = ("", "~", "null", [])  # YAML's ways to say so, when every scalar is text
 SIDES = ("left", "right")
+NIR = "nir"
+NIR_SUPPLIES = {"sex": "value", "birth_date": "value", "birth_place": "code"}  # a part of each type
 
 
 def one_of(what: str, choices: Iterable[str]) -> AfterValidator:
@@ -146,6 +148,7 @@ class Source(Section, frozen=True):
     date_order: Annotated[str, one_of("date order", ("day_first", "month_first", "year_first"))] | None = None
     snapshot: bool = False
     last_seen: str | None = None
+    nir: str | None = None  # a column of French social security numbers
     opposition: str | None = None
     monthly: bool | None = None  # whether the DAG waits for each month's file; by default, for the register
     download: Annotated[str, AfterValidator(_address_template)] | None = None
@@ -177,7 +180,7 @@ class Source(Section, frozen=True):
 
     @model_validator(mode="after")
     def _register_has_a_fixed_layout(self) -> Self:
-        if self.format == INSEE_DEATHS and (self.id or self.columns):
+        if self.format == INSEE_DEATHS and (self.id or self.columns or self.nir):
             raise ValueError(f"the format {INSEE_DEATHS} supplies the id and the columns. Remove those keys.")
         if self.opposition and self.format != INSEE_DEATHS:
             raise ValueError(f"opposition belongs to a source of the format {INSEE_DEATHS}.")
@@ -257,6 +260,11 @@ class Config(Section, frozen=True):
     def stance(self) -> Stance:
         return _stance(self.cautious, self.link, self.sources)
 
+    def from_nir(self, source: str) -> list[str]:
+        """The fields whose blanks the source's social security numbers fill: the first of each type."""
+        first = {options.type: name for name, options in reversed(self.fields.items())}
+        return [first[kind] for kind in NIR_SUPPLIES if kind in first and self.sources[source].nir]
+
     @field_validator("thresholds", mode="before")
     @classmethod
     def _match_by_stance(cls, given: Any, known: ValidationInfo) -> Any:
@@ -331,7 +339,14 @@ class Config(Section, frozen=True):
     @model_validator(mode="after")
     def _blanks_leave_something_to_compare(self) -> Self:
         for name in self.source_names:
-            blank = [field for field in self.fields if self.sources[name].lacks(field)]
+            source, supplied = self.sources[name], self.from_nir(name)
+            if source.nir and (name != (self.link or [None])[0] or not supplied or NIR in self.fields):
+                raise ValueError(
+                    f"sources.{name}.nir: it belongs to the left source of a link, with a field of the type "
+                    f"{' or '.join(NIR_SUPPLIES)}, and none named nir. To compare the numbers, give them the "
+                    "type identifier."
+                )
+            blank = [field for field in self.fields if source.lacks(field) and field not in supplied]
             if blank and self.link:
                 raise ValueError(
                     f"sources.{name}.columns.{blank[0]}: a link needs each field on both sides. "
@@ -340,6 +355,6 @@ class Config(Section, frozen=True):
             if len(blank) == len(self.fields):
                 raise ValueError(f"sources.{name}.columns: every field is blank. Name a column.")
         for field in self.fields:
-            if all(self.sources[name].lacks(field) for name in self.source_names):
+            if self.dedupe and all(self.sources[name].lacks(field) for name in self.source_names):
                 raise ValueError(f"fields.{field}: no source has it. Name its column, or remove the field.")
         return self

@@ -38,6 +38,7 @@ class Columns:
     last_seen: str | None
     fields: dict[str, Guess]
     spare: dict[str, Guess]  # of no known meaning, for when the fields are too few
+    nir: str | None = None
 
 
 def guess_columns(rows: pl.DataFrame) -> Columns:
@@ -69,7 +70,8 @@ def guess_columns(rows: pl.DataFrame) -> Columns:
             spare[f"{name}_{at}" if name in spare else name] = _plain(header, filled[header])
     last_seen = next((header for header, role in roles.items() if role == "last_seen"), None)
     in_order = sorted(fields, key=lambda name: name in ("description", "authors"))
-    return Columns(key, last_seen, {name: fields[name] for name in in_order}, spare)
+    numbers = next((header for header, held in filled.items() if values.are_nirs(header, held)), None)
+    return Columns(key, last_seen, {name: fields[name] for name in in_order}, spare, numbers)
 
 
 def _role(header: str, held: pl.Series) -> str | None:

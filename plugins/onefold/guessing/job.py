@@ -8,7 +8,7 @@ import polars as pl
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
-from onefold.config.schema import INSEE_DEATHS, SIDES
+from onefold.config.schema import INSEE_DEATHS, NIR_SUPPLIES, SIDES
 from onefold.errors import OnefoldError
 from onefold.guessing.columns import Columns, Guess, guess_columns
 from onefold.guessing.headers import words_in
@@ -36,6 +36,8 @@ def guess_configuration(paths: list[Path]) -> str:
     samples = [sample(path) for path in paths if path not in registers]
     files = [guess_columns(rows) for rows, _ in samples]
     if registers:
+        if files[0].nir:
+            files[0].fields |= {name: Guess(name) for name in NIR_SUPPLIES if name not in files[0].fields}
         files.append(Columns(None, None, {name: Guess(name) for name in insee.SUPPLIES}, {}))
     if not (fields := _shared_fields(files)).keys() - {"sex"}:
         raise OnefoldError(
@@ -56,11 +58,12 @@ def guess_configuration(paths: list[Path]) -> str:
     )
     text += "sources:\n"
     for name, path, columns, (rows, repeated) in zip(names, paths, files, samples, strict=False):
-        last_seen = columns.last_seen if registers else None
+        last_seen, nir = (columns.last_seen, columns.nir) if registers else (None, None)
         source = {
             "files": path.as_posix(),
             "id": columns.id,
             "last_seen": last_seen,
+            "nir": nir,
             "columns": {field: _columns(columns.fields[field]) for field in fields},
         }
         text += _yaml({name: {key: value for key, value in source.items() if value}}, indent="  ")
@@ -68,6 +71,7 @@ def guess_configuration(paths: list[Path]) -> str:
         used = {
             columns.id,
             last_seen,
+            nir,
             *(header for field in fields for header in columns.fields[field].headers),
         }
         if left_out := [header for header in (*rows.columns, *repeated) if header not in used]:
@@ -130,7 +134,7 @@ def _type(guess: Guess) -> object:
 
 def _columns(guess: Guess) -> object:
     parts = {part: _inline(headers) if headers[1:] else headers[0] for part, headers in guess.parts.items()}
-    return parts.get("", parts)
+    return parts.get("", parts or None)
 
 
 def _inline(value: list[str] | dict[str, str]) -> object:

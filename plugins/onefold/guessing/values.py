@@ -1,9 +1,13 @@
 """What a column's values say. Each function takes those that are filled."""
 
+import re
 from functools import cache
 
 import polars as pl
 from nicknames import NickNamer
+
+from onefold.guessing.headers import words_in
+from onefold.readers import nir
 
 MOST = 0.8
 BLANK = r"(?i)^(?:null|n/?a|nan|none|\W*)$"
@@ -39,6 +43,14 @@ def share(values: pl.Series, pattern: str) -> float:
 
 def role_in_values(values: pl.Series) -> str | None:
     return next((role for role, shape in SHAPES.items() if share(values, shape) >= MOST), None)
+
+
+def are_nirs(header: str, values: pl.Series) -> bool:
+    """Many a code of 13 digits could be one. Few have its key, or its name."""
+    is_valid = nir.decoded(values)["sex"] != ""
+    if re.search(r"\b(?:nir|secu|securite sociale|n?ss|insee)\b", words_in(header)):
+        return is_valid.any()
+    return (is_valid & values.str.contains(r"(?:\d\D*){14}")).sum() > MOST * len(values)
 
 
 def kind_of_name(values: pl.Series) -> str | None:

@@ -123,7 +123,7 @@ class Finder:
 
     def _prepared(self, identities: Sequence[Identity]) -> Sequence[Identity]:
         """With what the load's Python steps make of their values, which most searches have no need of."""
-        has_steps = any(given.field.type.step for given in self.left.inputs)
+        has_steps = self.source.source.nir or any(given.field.type.step for given in self.left.inputs)
         if not has_steps and all(value.isascii() for one in identities for value in one.values()):
             return identities
         columns = {one.label: [row.get(one.label, "") for row in identities] for one in self.left.inputs}

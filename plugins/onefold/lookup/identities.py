@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from onefold.config.layout import Side
+from onefold.config.schema import NIR
 from onefold.errors import OnefoldError, not_one_of
 from onefold.readers.table import Header, Table, folded
 
@@ -17,12 +18,13 @@ TOO_MANY = (
 
 
 def labels_of(side: Side) -> list[str]:
-    return [given.label for given in side.inputs]
+    return list(dict.fromkeys(given.label for given in side.inputs))
 
 
 def names_of(side: Side) -> dict[str, str]:
     """The label behind each name for a value. A field's own name stands for its default part."""
-    by_default = sorted(side.inputs, key=lambda given: list(given.field.type.parts).index(given.part))
+    own = (given for given in side.inputs if given.part != NIR)
+    by_default = sorted(own, key=lambda given: list(given.field.type.parts).index(given.part))
     names = {label: label for label in labels_of(side)}
     for given in by_default:
         names.setdefault(given.field_name, given.label)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 
 from onefold.config.layout import Side
+from onefold.config.schema import NIR
 from onefold.errors import OnefoldError
 from onefold.months import month_of, spans_one_month
 from onefold.quality.measure import Measure
@@ -27,6 +28,11 @@ def measure_file(
     yield _rejects(file, earlier, rejects)
     yield from _shifted_columns(side, file)
     yield from _emptied_fields(side, file, earlier)
+    if side.source.nir:
+        invalid, given = file.profile.invalid_nirs, file.profile.filled[NIR]
+        saw = f"{invalid:,} of {given:,} values in '{side.source.nir}' are not social security numbers"
+        remedy = "Export the column as text: a spreadsheet rounds such numbers to 1,85E+14."
+        yield Measure("invalid NIR", file.path, invalid, saw, remedy, most=max(FEW, MISSHAPEN_SHARE * given))
 
 
 def require_date_order(side: Side, file: StoredFile) -> None:
@@ -85,7 +91,7 @@ def _rejects(file: StoredFile, earlier: Sequence[StoredFile], reasons: str) -> M
 
 def _shifted_columns(side: Side, file: StoredFile) -> Iterator[Measure]:
     rows = file.profile.rows
-    for given in side.inputs:
+    for given in (given for given in side.inputs if given.part != NIR):
         odd = file.profile.misshapen[given.label]
         saw = f"{odd:,} of {rows:,} values in '{given.header}' do not look like {given.label}"
         remedy = "See whether the columns have moved, with `onefold preview`."
@@ -95,7 +101,7 @@ def _shifted_columns(side: Side, file: StoredFile) -> Iterator[Measure]:
 
 def _emptied_fields(side: Side, file: StoredFile, earlier: Sequence[StoredFile]) -> Iterator[Measure]:
     rows = file.profile.rows
-    for name in (given.label for given in side.inputs):
+    for name in dict.fromkeys(given.label for given in side.inputs):
         profiles = [other.profile for other in earlier if name in other.profile.filled]
         if earlier_rows := sum(profile.rows for profile in profiles):
             usual, filled = sum(p.filled[name] for p in profiles) / earlier_rows, file.profile.filled[name]

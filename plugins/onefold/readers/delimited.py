@@ -227,4 +227,4 @@ class _OpenQuoteError(OnefoldError):
 
 def unescaped(cells: pl.Expr) -> pl.Expr:
     """An export puts an apostrophe before text that starts like a formula."""
-    return cells.str.replace(r"^'([=+\-@])", "$1")
+    return cells.str.replace_all(r"""(^|[,;\t\n])'("*[=+\-@])""", "$1$2")

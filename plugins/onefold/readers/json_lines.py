@@ -31,7 +31,7 @@ class JsonLines:
     _ends_mid_row: bool = False
 
     def headers(self) -> Iterator[Header]:
-        objects = (cells for _, cells in islice(self._objects(), SAMPLED_LINES) if cells)
+        objects = (cells for _, cells in islice(self.objects(), SAMPLED_LINES) if cells)
         yield Header(0, list({key: None for cells in objects for key in cells}))
 
     def read(self, wanted: Sequence[str]) -> Iterator[Batch]:
@@ -50,7 +50,7 @@ class JsonLines:
         def picked(cells: dict[str, str]) -> list[str]:
             return [cells[key] if key else "" for key in keys_of_wanted(tuple(cells))]
 
-        rows = ((n, NOT_AN_OBJECT if cells is None else picked(cells)) for n, cells in self._objects())
+        rows = ((n, NOT_AN_OBJECT if cells is None else picked(cells)) for n, cells in self.objects())
         for batch in batched(rows, wanted):
             yield replace(batch, ends_mid_row=self._ends_mid_row)
         if not found.issuperset(wanted):
@@ -58,7 +58,7 @@ class JsonLines:
                 [Header(0, list(keys))], [name for name in wanted if name not in found] + [*found][:1]
             )
 
-    def _objects(self) -> Iterator[tuple[int, dict[str, str] | None]]:
+    def objects(self) -> Iterator[tuple[int, dict[str, str] | None]]:
         count, has_begun = 0, False
         with self.open_text() as text:
             for chunk in chunks(text):

@@ -8,6 +8,8 @@ from functools import partial
 import polars as pl
 
 from onefold.config.layout import Input, Side
+from onefold.config.schema import NIR
+from onefold.readers import nir
 
 # Alphabets whose letters stand for sounds. Chinese characters that sound alike are different names.
 TRANSLITERATED = r"[\p{Cyrillic}\p{Greek}\p{Armenian}\p{Georgian}]+"
@@ -38,6 +40,9 @@ def prepared(side: Side, rows: pl.DataFrame) -> dict[tuple[str, str], pl.Series]
         columns.setdefault((given.reading, given.part), []).append(given)
     changed = {}
     for key, inputs in columns.items():
+        if inputs[0].part == NIR:
+            changed[key] = nir.decoded(rows[inputs[0].header])[inputs[0].field.type.name]
+            continue
         step = inputs[0].field.type.step
         is_respelt = any(rows[given.header].str.contains(RESPELT).any() for given in inputs)
         if (step or is_respelt) and not any(given.codes for given in inputs):

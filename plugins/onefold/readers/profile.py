@@ -5,10 +5,12 @@ from collections import Counter
 from pydantic import BaseModel
 
 from onefold.config.layout import Side
+from onefold.config.schema import NIR
+from onefold.readers import nir
 from onefold.readers.batch import Batch
 from onefold.readers.date_style import DateStyle
 
-NAME_OR_BLANK = ("NULL", "Null", "null", "NA", "NaN", "nan", "None", "NONE", "Néant", "NEANT", "néant")
+NAME_OR_BLANK = ("NULL", "null", "NA", "NaN", "nan", "None", "NONE", "Néant", "NEANT", "néant")
 COMMONEST_NAME = 10, 0.005  # rows, and their share: none of those is the name of more people than both
 
 
@@ -18,6 +20,7 @@ class Profile(BaseModel):
     ends_mid_row: bool = False
     filled: Counter[str] = Counter()  # by label, which outlasts the renaming of a column
     misshapen: Counter[str] = Counter()  # by label too
+    invalid_nirs: int = 0
     doubtful_names: dict[str, Counter[str]] = {}  # by header
     dates: dict[str, DateStyle] = {}  # by header
     prepared: list[tuple[str, str]] = []  # the readings and parts that have a column of prepared values
@@ -30,7 +33,10 @@ class Profile(BaseModel):
             values = batch.rows[given.header]
             is_filled = values != ""
             self.filled[given.label] += int(is_filled.sum())
-            if not given.codes:
+            if given.part == NIR:
+                numbers = values.filter(values.str.contains("[1-9].*[1-9]"))
+                self.invalid_nirs += int((nir.decoded(numbers)["sex"] == "").sum())
+            elif not given.codes:
                 odd = values.filter(is_filled & ~values.str.contains(given.field.type.parts[given.part]))
                 # The commonest odd value is the file's way of saying "unknown".
                 self.misshapen[given.label] += len(odd) - max(odd.unique_counts(), default=0)

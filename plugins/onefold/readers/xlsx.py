@@ -58,6 +58,17 @@ class Workbook:
                 check_expansion(size := size + int(batch.rows.estimated_size()), packed)
                 yield batch.without_header([header.cells[at] for at in positions])
 
+    def below(self, header: Header) -> Iterator[tuple[int, list[str]]]:
+        """Every cell of each row, by line."""
+        with self._sheets() as (sheets, _):
+            sheet = next(sheet for sheet in sheets if sheet.title == header.within)
+            for line, cells in _rows(sheet):
+                if line > header.line:
+                    yield (
+                        line,
+                        [_text(sheet, cells[at]) if at in cells else "" for at in range(max(cells) + 1)],
+                    )
+
     @contextmanager
     def _sheets(self) -> Iterator[tuple[list[Any], int]]:
         """Those that may be meant, and the size of the file."""

@@ -10,6 +10,7 @@ from itertools import groupby
 
 from onefold.config import Config
 from onefold.config.layout import Side, sides_of
+from onefold.config.schema import NIR
 
 LONGEST_MARKED = 300  # characters; past them only whole words are compared, in linear time
 CHANCE = (3, 20, 60)  # among more unshared letters than these, a common run of 1, 2 or 3 is chance
@@ -95,4 +96,5 @@ def _plain(one: str | None, other: str | None) -> tuple[list[Piece], list[Piece]
 
 
 def _labels(side: Side, field_name: str) -> list[str]:
-    return list(dict.fromkeys(given.label for given in side.inputs if given.field_name == field_name))
+    own = (given for given in side.inputs if given.field_name == field_name and given.part != NIR)
+    return list(dict.fromkeys(given.label for given in own))

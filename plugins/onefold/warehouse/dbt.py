@@ -14,6 +14,7 @@ from psycopg2.extensions import parse_dsn
 
 from onefold.config import Config
 from onefold.config.layout import sides_of
+from onefold.config.schema import NIR
 from onefold.errors import OnefoldError, TransientError
 from onefold.machine import CORES, bundled, state_folder
 from onefold.warehouse.blocking import plan_in_use
@@ -52,6 +53,18 @@ def variables(config: Config, plan: Plan) -> dict[str, object]:
                 "blocking": field.type.blocking and asdict(field.type.blocking),
             }
             for field in fields
+        ],
+        "nir_fields": [
+            {
+                "side": side.side,
+                "slot": given.reading,
+                "type": given.field.type.model,
+                "parts": parts_of(given.field),
+                "readings": {side.side: [f"{NIR}_{given.reading}"]},
+            }
+            for side in sides
+            for given in side.inputs
+            if given.part == NIR
         ],
         "signatures": [{"left": [*rule.left], "right": [*rule.right]} for rule in plan.rules],
         "drops_hopeless": plan.drops_hopeless,

@@ -7,7 +7,7 @@ from psycopg2 import sql
 
 from onefold.config import Config
 from onefold.config.layout import Input, Side, digest, sides_of, sources_of
-from onefold.config.schema import SIDES
+from onefold.config.schema import NIR, NIR_SUPPLIES, SIDES
 from onefold.readers.profile import Profile
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import StoredFile, table_of
@@ -112,8 +112,16 @@ def field_columns(
             if (reading, part) in prepared:
                 value = sql.SQL("coalesce({}, {})").format(prepared_column(reading, part), value)
             if part == "order":
-                value = sql.SQL('{}::text collate "C"').format(sql.Literal(styles.get(reading, "dmy")))
+                value = _order(styles.get(reading, "dmy"))
             yield _named(value, f"{reading}__{part}")
+        if any(given.part == NIR for given in inputs):
+            said = {NIR_SUPPLIES[field.type.name]: prepared_column(reading, NIR), "order": _order("dmy")}
+            for part in parts_of(field):
+                yield _named(said.get(part, BLANK), f"{NIR}_{reading}__{part}")
+
+
+def _order(style: str) -> sql.Composable:
+    return sql.SQL('{}::text collate "C"').format(sql.Literal(style))
 
 
 def _decoded(given: Input, blanks: Sequence[str]) -> sql.Composable:

@@ -13,6 +13,7 @@ from threading import Event
 
 from onefold.config import Config
 from onefold.config.layout import Side, digest, sources_of
+from onefold.config.schema import NIR
 from onefold.errors import OnefoldError, about
 from onefold.machine import CORES
 from onefold.months import month_of
@@ -145,7 +146,7 @@ def _lacking(side: Side, file: StoredFile) -> list[str]:
     unprepared = [
         given.header
         for given in side.inputs
-        if given.field.type.step
+        if (given.field.type.step or given.part == NIR)
         and not given.codes
         and (given.reading, given.part) not in file.profile.prepared
     ]
@@ -158,6 +159,10 @@ def _reading(side: Side) -> str:
         for given in side.inputs
     ]
     return repr((side.source.model_dump(include={"format", "encoding", "sheet", "widths", "id"}), roles))
+
+
+def is_as_loaded(side: Side, file: StoredFile, folder: Path) -> bool:
+    return _on_disk(side, file.name, folder / file.name, [file]).is_stored_as(file)
 
 
 def _on_disk(side: Side, name: str, path: Path, stored: list[StoredFile]) -> _Version:

@@ -8,11 +8,12 @@ from psycopg2 import sql
 
 from onefold.config import Config
 from onefold.config.layout import LAST_SEEN, fields_of, sides_of
+from onefold.config.schema import NIR_SUPPLIES
 from onefold.warehouse.database import Database
 from onefold.warehouse.texts import rarity
 from onefold_ml.arrays import Flags
 from onefold_ml.comparison import Findings
-from onefold_ml.decide import seen_after_death
+from onefold_ml.decide import rests_on_a_relatives_nir, seen_after_death
 from onefold_ml.fields import Field, FieldPairs, compare
 from onefold_ml.frequencies import Frequencies
 from onefold_ml.model import SAME, Model
@@ -84,10 +85,17 @@ class PairReader:
         return marked["is_judged"].is_not_null()
 
     def contradictions(self, pairs: pl.DataFrame, values: Values | None = None) -> dict[str, Flags]:
-        if not self.sides[0].readings(LAST_SEEN):
-            return {}
-        (seen,), (died,) = self._values(LAST_SEEN, pairs, values)
-        return {"last seen after the death": seen_after_death(seen, died)}
+        found = {}
+        if self.sides[0].readings(LAST_SEEN):
+            (seen,), (died,) = self._values(LAST_SEEN, pairs, values)
+            found["last seen after the death"] = seen_after_death(seen, died)
+        if self.sides[0].source.nir:
+            fields = {given.field.type.name: given.field for given in reversed(self.sides[0].inputs)}
+            found["the NIR may be a relative's"] = rests_on_a_relatives_nir({
+                name: [side[0] for side in self._values(fields[name], pairs, values)]
+                for name in fields.keys() & {*NIR_SUPPLIES, "given_names"}
+            })  # fmt: skip
+        return found
 
     def _values(self, field: Field, pairs: pl.DataFrame, values: Values | None) -> list[list[pl.DataFrame]]:
         """For each side and reading, the normalised value in each pair."""

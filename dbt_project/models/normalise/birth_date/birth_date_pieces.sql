@@ -52,7 +52,7 @@ spaced as (
             else text
         end as pieces
     from worded
-    where not {{ stands_for_blank('text') }} and text != 'NAT'
+    where not {{ is_short_for_blank('text') }}
     {{ computed_once() }}
 ),
 

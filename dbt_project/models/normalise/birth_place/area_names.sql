@@ -59,6 +59,6 @@ select
     replace(kind, 'former ', '') as kind,
     coalesce(min(case when kind != 'former country' then area end), min(area)) as area
 from spelt
--- "NA" and "N/A" are a missing value far more often than Namibia.
-where spelling not in ('', 'NA')
+-- These are a missing value far more often than Namibia, New Caledonia or Nauru.
+where spelling not in ('', 'NA', 'NC', 'NR')
 group by 1, 2

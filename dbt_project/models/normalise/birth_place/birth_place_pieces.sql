@@ -46,7 +46,7 @@ town_numbers as (
         given_town,
         aside,
         case
-            when {{ stands_for_blank('text') }} then null
+            when {{ is_short_for_blank('text') }} then null
             when numbered_text is null and strpos(text, 'CEDEX') = 0 then text
             else coalesce(
                 {{ first_group('numbered_text', '^(' ~ city ~ ') ?[0-9]') }},
@@ -91,8 +91,11 @@ coded as (
         *,
         {% for part in ['code', 'postcode'] %}
             {% set code = "split_part(translate(given_" ~ part ~ ", ', ', '.'), '.', 1)" %}
-            case when length({{ code }}) = 4 then '0' || {{ code }} else nullif(upper({{ code }}), '') end
-                as {{ part }},
+            case
+                when {{ code }} not between '0' and '9Z' then null
+                when length({{ code }}) = 4 then '0' || {{ code }}
+                else upper({{ code }})
+            end as {{ part }},
         {% endfor %}
         {{ glued(words("replace(replace(given_department, '.0', ''), ',0', '')")) }} as department,
         {{ glued(words("replace(given_country, '.0', '')")) }} as country

@@ -10,7 +10,7 @@ given as (
 worded as (
     select
         given_value,
-        {{ words(replace_matches('given_value', '^0(?=[0-9])|[.,]0$', '')) }} as text
+        {{ words(replace_matches('given_value', '^0(?=[0-9])|^NIR |[.,]0$', '')) }} as text
     from given
 ),
 
@@ -29,7 +29,7 @@ recognised as (
                 then 'F'
         end as sex
     from worded
-    where not {{ stands_for_blank('text') }} and text not in ('0', '9', 'U', 'I', 'NC', 'ND', 'NR')
+    where not {{ is_short_for_blank('text') }} and text not in ('0', '9', 'U', 'I')
 )
 
 select
@@ -37,5 +37,6 @@ select
     sex,
     {{ next_value_id() }} as value_id,
     {{ batch() }} as batch,
+    given_value like 'NIR %' as is_from_nir,
     ascii(sex) as sex_key
 from recognised

@@ -16,6 +16,8 @@ models:
           - accepted_values:
               arguments:
                 values: [M, F]
+      - name: is_from_nir
+        description: Whether a social security number supplied it, which the load writes as `NIR 1` or `NIR 2`.
 
 unit_tests:
   - name: sex_is_read_from_codes_words_and_titles

@@ -2,9 +2,11 @@
 
 import csv
 
+import openpyxl
 import pytest
 
 from jobs import CLIENT_COLUMNS, death
+from onefold.commands.export import export
 from onefold.demo.files import write_sample
 
 DEATHS = {
@@ -39,7 +41,11 @@ CLIENTS = [
     "son with the same birthday;Kerboulez;;Yves;M;07/06/1965;Brest;;",
     "1 January elsewhere;Diallo;;Mamadou;M;01/01/1950;Dakar;;Sénégal",
     "compound twin;Kerdavoux;;Jean-Pierre;M;03/11/1944;Vannes;;",
+    "stray byte;Fauverne;;Léonie;F;23/08/1933;Brest;;",
+    "in Latin-1;Aubrayel;;Hélène;F;25/03/1928;Sète;;",
 ]
+SHOWN = ("surname", "given_names", "town")
+CODE = ("=1+1", "<script>alert(1)</script>", "'); drop table x; --")
 
 
 @pytest.fixture(scope="module", params=[0, 5000], ids=["alone", "among thousands"])
@@ -47,6 +53,15 @@ def linked(request, new_job, tmp_path_factory):
     job = new_job()
     clients = [dict(zip(CLIENT_COLUMNS, line.split(";"), strict=True)) for line in CLIENTS]
     job.write_deaths([death(*person, act=act[:9]) for act, person in DEATHS.items()], "deces-2023.txt")
+    stray = death("FAUVERNE*LEONIE/", 2, "19330823", "29019", "BREST", "#", act="stray")
+    with (job.folder / "deaths" / "deces-2023.txt").open("ab") as file:
+        file.write(stray.encode().replace(b"#", b"\x81"))
+    latin = death("AUBRAYEL*HÉLÈNE/", 2, "19280325", "34301", "SÈTE", act="latin")
+    (job.folder / "deaths" / "deces-2022.txt").write_text(latin, encoding="latin-1")
+    clients.append(dict(zip(SHOWN, CODE, strict=True), id="code", birth_date="13/07/1927"))
+    job.write_deaths(
+        [death(f"{CODE[0]}*{CODE[1]}/", 1, "19270713", "", CODE[2], act="code")], "deces-2021.txt"
+    )
     if request.param:
         write_sample(job.folder, "unused", request.param, seed=3)
         with (job.folder / "clients.csv").open() as file:
@@ -89,6 +104,8 @@ def test_someone_who_may_be_alive_is_never_matched(linked, client):
         "run together": "abdelkade",
         "reordered": "louis",
         "sounds alike": "jeannine",
+        "stray byte": "stray",
+        "in Latin-1": "latin",
     }.items(),
 )
 def test_one_person_written_in_two_ways_is_matched(linked, client, act):
@@ -116,6 +133,14 @@ def test_a_bad_date_is_counted_and_its_record_kept(linked):
     assert len(kept) == 3
     assert "1 birth_date" in linked.summary
     assert not linked.query("select 1 from rejects")
+
+
+def test_names_that_look_like_code_stay_text(linked, tmp_path):
+    export(linked.path, "matches", tmp_path / "out.xlsx")
+    header, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx", data_only=True).active.values
+    row = next(dict(zip(header, row, strict=True)) for row in rows if "code" in row)
+    assert (row["left_surname"], row["left_given_names"], row["left_birth_place_town"]) == CODE
+    assert not any(text in linked.summary for text in CODE)
 
 
 def test_without_given_names_nothing_rules_out_a_twin(job):

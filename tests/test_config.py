@@ -80,8 +80,11 @@ def client_columns(folder, old, new):
         ("fields:", "blocking: [[a, b, c, d, e, f, g]]\nfields:", "blocking: write 6 at most."),
         ("sex: sex", "sex: {type: sex, separator: x}", "fields.sex: separator belongs to the type set."),
         ("sex: sex", "sex: {type: set, separator: ''}", "fields.sex.separator: this cannot be empty."),
+        ("0.95", "'0,95'", "thresholds.match: write a number, such as 0.9."),
+        ("format:", "nir: x\n    format:", "supplies the id and the columns"),
         ("{map: {1: M}}", "", "sources.clients.columns.sex: a link needs each field on both sides."),
         ("    id", "\tid", "line 10"),
+        ("    id", "\tid", "Indent with spaces"),
         (CONFIG, "", "it needs the keys name, link or dedupe, fields and sources"),
     ],
 )
@@ -89,6 +92,44 @@ def test_a_mistake_names_the_key_and_the_remedy(tmp_path, old, new, message):
     with pytest.raises(OnefoldError) as failure:
         client_columns(tmp_path, old, new)
     assert message in str(failure.value)
+
+
+ACCENTED = CONFIG.replace("Town", "Né à").replace("number", "2024").replace("{1: M}", "{1: M, NO: no}")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(ACCENTED.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")),
+        *(
+            ACCENTED.replace(old, new).encode()
+            for old, new in [
+                ("\n", "\r\n"),
+                ("\n", "\r"),
+                ("\n", "  # noté\n\n"),
+                (": ", " : "),
+                (": ", ":\xa0"),
+                ("  ", "\xa0\xa0"),
+                ("  ", "    "),
+                ("name: deceased", "---\nname: deceased"),
+                ("2024", '"2024"'),
+                ("NO: no", "'NO': 'no'"),
+                (": surname", ": Surname"),
+                ("insee-deaths", "INSEE-deaths"),
+                ("[clients, deaths]", "\n- clients\n- deaths"),
+                ("id:", "snapshot: NO\n    id:"),
+                ("id:", "snapshot: False\n    id:"),
+            ]
+        ),
+    ],
+    ids=lambda _: "",
+)
+def test_a_configuration_is_the_same_however_it_was_saved(tmp_path, content):
+    (tmp_path / "clean.yml").write_text(ACCENTED)
+    (tmp_path / "other.yml").write_bytes(content)
+    config = read_config(tmp_path / "other.yml")
+    assert config == read_config(tmp_path / "clean.yml")
+    assert sources_of(config)[0].headers == ["2024", "surname", "sex", "Né à"]
 
 
 DEDUPE = """\
@@ -146,18 +187,20 @@ def test_an_unusable_file_of_codes_is_refused(tmp_path, text, message):
 
 def test_mapped_codes_link_like_what_they_stand_for(job):
     columns = job.settings["sources"]["clients"]["columns"]
-    columns["sex"] = {"map": {"1": "F", "2": "M"}}  # the reverse of the register's
+    columns["sex"] = {"map": {"1": "F", "2": "M", "Dame âgée": "F"}}  # the reverse of the register's
     columns["birth_place"]["town"] = {"column": "town", "map": "towns.csv"}
     (job.folder / "towns.csv").write_text("code;town\n007;Dijon\n")
     odette = {"surname": "Tarvouzel", "given_names": "Odette", "birth_date": "17/02/1931"}
     job.write_clients(
         [
             odette | {"id": "coded", "sex": "1", "town": "7"},
+            odette | {"id": "float", "sex": "1.0", "town": "7,0"},
+            odette | {"id": "in NFD", "sex": "dame a\u0302ge\u0301e", "town": "007"},
             odette | {"id": "plain", "sex": "F", "town": "Dijon"},
         ]
     )
     job.write_deaths([death("TARVOUZEL*ODETTE/", 2, "19310217", "21231", "DIJON")])
     job.run()
-    coded, plain = job.query("select * from confirmed_matches order by left_id")
-    assert coded.agreement == plain.agreement
+    coded, *others, plain = job.query("select * from confirmed_matches order by left_id")
+    assert [pair.agreement for pair in (coded, *others)] == [plain.agreement] * 3
     assert (coded.left_values["sex"], coded.left_values["birth_place_town"]) == ("1", "7")

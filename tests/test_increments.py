@@ -123,7 +123,7 @@ def test_the_opposition_list_leaves_deaths_out_and_each_edition_replaces_the_las
     assert "1 left out by the opposition list" in job.run()
     assert matched(job) == ["berthe"]
 
-    (job.folder / "opposition.csv").write_text(header + "15/01/2024;1053;0012\n")
+    (job.folder / "opposition.csv").write_text(header + "15/01/2024;1053,0;0012\n")
     job.run()
     assert job.query("select left_id, death_act from scores") == [("anne", "417")]
     assert ("berthe", "no_match", "opposition") in last_changes(job)

@@ -74,6 +74,17 @@ def test_french_clients_go_before_the_register():
     assert not any(value in printed for value in ("Tarvouzel", "TARVOUZEL", "Dijon", "1931", "12,50"))
 
 
+@pytest.mark.parametrize(
+    ("header", "number"), [("N° SS", "1380429019123"), ("Code", "1 38 04 29 019 123 71")]
+)
+def test_a_social_security_number_stands_in_for_the_columns_that_it_supplies(header, number):
+    Path("a.csv").write_text(f"Client;Nom;Prénom;{header}\nC1;Vorlanec;Michel;{number}\n")
+    Path("d.txt").write_text(death("VORLANEC*MICHEL/", 1, "19380412", "29019"))
+    _, config = init("a.csv", "d.txt")
+    assert config.from_nir("a") == ["sex", "birth_date", "birth_place"]
+    assert headers(config) == {"surname": "Nom", "given_names": "Prénom", "nir": header}
+
+
 def test_values_tell_what_headers_do_not():
     Path("a.csv").write_text(
         "a\tname\tb\tc\td\te\tf\tg\tlat\tlng\n"

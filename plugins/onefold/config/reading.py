@@ -1,5 +1,6 @@
 """Read a configuration file, and word its mistakes."""
 
+import re
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -9,7 +10,8 @@ from ruamel.yaml.constructor import DuplicateKeyError
 from ruamel.yaml.error import YAMLError
 
 from onefold.config.schema import Config
-from onefold.errors import OnefoldError
+from onefold.errors import OnefoldError, about
+from onefold.readers.text import decoded
 
 # By pydantic's type of error, whose own words are Python's.
 WORDING = {
@@ -34,14 +36,16 @@ WORDING = {
 def read_config(path: Path) -> Config:
     try:
         # Every scalar stays text, or the code 01 would become 1 and Norway's NO would become false.
-        given = YAML(typ="base").load(path)
+        given = YAML(typ="base").load(_text(path)) if path.stat().st_size else None
     except OSError as error:
         raise OnefoldError(f"Cannot read the configuration {path}: {error.strerror}.") from None
     except DuplicateKeyError as error:
         key = str(error.problem).partition(" with value")[0].removeprefix("found ")
         raise OnefoldError(f"{path}, line {error.problem_mark.line + 1}: {key}. Keep one.") from None
     except YAMLError as error:
-        raise OnefoldError(f"{path} is not valid YAML in UTF-8: {error}") from None
+        said = str(error).replace('in "<unicode string>", ', "")
+        hint = "\nIndent with spaces, and not tabs." if "'\\t'" in said else ""
+        raise OnefoldError(f"{path} is not valid YAML: {said}{hint}") from None
     if not isinstance(given, dict):
         raise OnefoldError(
             f"{path} is not a configuration: it needs the keys name, link or dedupe, fields and sources."
@@ -50,6 +54,12 @@ def read_config(path: Path) -> Config:
         return Config.model_validate({"folder": path.absolute().parent, **given})
     except ValidationError as error:
         raise OnefoldError("\n".join(f"{path}: {_worded(mistake)}" for mistake in error.errors())) from None
+
+
+def _text(path: Path) -> str:
+    """Pasted from a web page, it has no-break spaces where YAML needs plain ones."""
+    with about(path), decoded(lambda: path.open("rb")) as text:
+        return re.sub("(?m)(?:^|(?<=[:,-]))[ \xa0]+", lambda gap: " " * len(gap[0]), text.read())
 
 
 def _worded(mistake: ErrorDetails) -> str:

@@ -24,7 +24,7 @@ from onefold_ml.types import TYPES
 INSEE_DEATHS = "insee-deaths"
 FORMATS = ("delimited", "xlsx", "parquet", "json-lines", "fixed-width", INSEE_DEATHS)
 FILE_KEYS = ("encoding", "sheet", "widths", "monthly", "download")
-NOTHING: tuple[object, ...] = ("", "~", "null", [])  # YAML's ways to say so, when every scalar is text
+NOTHING: tuple[object, ...] = ("", "~", "null", "Null", "NULL", [])  # in YAML whose scalars are text
 SIDES = ("left", "right")
 NIR = "nir"
 NIR_SUPPLIES = {"sex": "value", "birth_date": "value", "birth_place": "code"}  # a part of each type
@@ -32,9 +32,9 @@ NIR_SUPPLIES = {"sex": "value", "birth_date": "value", "birth_place": "code"}  #
 
 def one_of(what: str, choices: Iterable[str]) -> AfterValidator:
     def check(word: str) -> str:
-        if word not in choices:
+        if word.lower() not in choices:
             raise ValueError(not_one_of(what, word, choices))
-        return word
+        return word.lower()
 
     return AfterValidator(check)
 

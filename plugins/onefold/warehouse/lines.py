@@ -1,6 +1,7 @@
 """A side's files as one table of lines, in the columns that dbt expects."""
 
 import json
+import unicodedata
 from collections.abc import Container, Iterator, Mapping, Sequence
 
 from psycopg2 import sql
@@ -132,11 +133,16 @@ def _decoded(given: Input, blanks: Sequence[str]) -> sql.Composable:
         )
     if not given.codes:
         return column
-    # The exact code first; then in any letter case, and without the zeros that a spreadsheet drops.
-    loose = {code.upper().lstrip("0"): meaning for code, meaning in given.codes.items() if code.strip("0")}
-    return sql.SQL("coalesce({0}::jsonb ->> {2}, {1}::jsonb ->> ltrim(upper({2}), '0'), {2})").format(
-        sql.Literal(json.dumps(given.codes)), sql.Literal(json.dumps(loose)), column
-    )
+    # The exact code first; then in any letter case or form of accent, and as a spreadsheet saves a number.
+    loose = {
+        unicodedata.normalize("NFC", code).upper().lstrip("0"): meaning
+        for code, meaning in given.codes.items()
+        if code
+    }
+    return sql.SQL(
+        "coalesce({0}::jsonb ->> {2}, {1}::jsonb ->> ltrim(regexp_replace("
+        """upper(normalize(nullif({2}, '')) collate "default"), '[.,]0$', ''), '0') collate "C", {2})"""
+    ).format(sql.Literal(json.dumps(given.codes)), sql.Literal(json.dumps(loose)), column)
 
 
 def _named(value: sql.Composable, name: str) -> sql.Composable:

@@ -147,7 +147,7 @@ def train(config: ConfigPath) -> None:
 TruthPath = Annotated[
     Path | None,
     typer.Option(
-        metavar="FILE", help="A CSV file of the true links or entities. By default, the audit sample serves."
+        metavar="FILE", help="A file of the true links or entities. By default, the audit sample serves."
     ),
 ]
 
@@ -183,7 +183,7 @@ def report(
 def search(
     config: ConfigPath,
     values: Annotated[list[str] | None, typer.Argument(metavar="[FIELD=VALUE]...")] = None,
-    file: Annotated[Path | None, typer.Option(help="A CSV file of identities.")] = None,
+    file: Annotated[Path | None, typer.Option(help="A file of identities.")] = None,
     out: Annotated[Path | None, typer.Option(help="A .csv, .xlsx or .parquet file.")] = None,
     limit: Annotated[int, typer.Option(help="Candidates for each identity.")] = 5,
 ) -> None:

@@ -28,8 +28,9 @@ with atheris.instrument_imports(include=["onefold"]):
 
 WANTED = ["id", "name"]
 CSV = 'Title\nid;name;x\n1;"Zoé\n""A""";\n2;Roy\n\n3;Lee;x\n'.encode()
-JSON = b'{"id": 1.0, "name": ["a", null], "x": {"y": "\\u00e9"}}\n{"id": "2"}\n'
+JSON = b'{"id": 1.0, "name": ["a", null], "x": {"y": "\\u00e9"}}\n{"id": "2", "\\ud800": 1}\n'
 DEATH = f"{'ROY*ANA/':80}21938041229019{'BRÉST':60}2024011575114417\n".encode()
+LIMITS = ["-timeout=20", "-rss_limit_mb=1000", "-max_len=30000", "-len_control=0"]
 SHEET = "xl/worksheets/sheet1.xml"
 
 
@@ -99,7 +100,7 @@ def main() -> None:
         for at, (_, _, seed, _) in enumerate(TARGETS):
             (corpus / str(at)).write_bytes(bytes([at, 7]) + seed)
         is_replay = any(not argument.startswith("-") for argument in sys.argv[1:])
-        arguments = [*sys.argv, "-timeout=20", "-rss_limit_mb=1000", *[str(corpus)] * (not is_replay)]
+        arguments = [*sys.argv, *LIMITS, *[str(corpus)] * (not is_replay)]
         atheris.Setup(arguments, lambda given: try_one(Path(folder), given))
         atheris.Fuzz()
 

@@ -177,6 +177,19 @@ def test_json_keeps_numbers_as_written_and_finds_a_key_however_late():
     assert cells == [*["1.10", "", ""] * 1_500, "12345678901234567890", "x;2", "?"]
 
 
+def test_a_key_with_half_a_character_is_no_column():
+    (header,) = uploaded(b'\xef\xbb\xbf{"id": 1, "\\ud800": 2}').headers()
+    assert header.cells == ["id"]
+
+
+@pytest.mark.parametrize("name", [*COMPRESSIONS, "zip"])
+def test_an_archive_is_refused_wherever_it_is_cut(read, name):
+    whole = REWRITINGS[name].write(CLIENTS)
+    for length in range(0, len(whole), 5):
+        with pytest.raises(OnefoldError):
+            read(REWRITINGS[name].suffix, whole[:length])
+
+
 LONG = [*CLIENTS[:2], ["9", "x" * 30_000, "", "", ""], CLIENTS[2]]
 PADDED = fixed_width(CLIENTS, 1)
 WIDTHS = {"widths": widths_of(CLIENTS)}
@@ -240,6 +253,7 @@ REFUSED = [
     *((".csv", pack(CLEAN), f"End its name with {suffix}") for suffix, pack in COMPRESSIONS.items()),
     *((suffix, CLEAN, "this is text, and not") for suffix in (".xlsx", ".parquet", ".gz", ".zip")),
     *((suffix, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an old .xls") for suffix in (".xls", ".xlsx")),
+    (".xlsx", with_part(workbook(CLIENTS), ".rels", lambda _: b"purl.oclc.org/ooxml"), "an ordinary xlsx"),
     (".xls", b"<html><table>", "a web page"),
     (".csv", b"%PDF-1.7\n", "this is a PDF"),
     (".jsonl", CLEAN, "not JSON Lines"),

@@ -35,7 +35,7 @@ def table_in(path: Path, member: str = "", source: Source | None = None) -> Tabl
 def uploaded(content: bytes) -> Table:
     """It has no name, so its first bytes give its format."""
     format_name = {ZIP: "xlsx", PARQUET: "parquet"}.get(kind_of(content[:SIGNATURE_BYTES]))
-    if re.match(rb'\s*\{\s*"', content):
+    if re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"', content):
         format_name = "json-lines"
     if format_name == "xlsx":
         with readable(), open_zip(io.BytesIO(content)) as archive:

@@ -32,7 +32,8 @@ class JsonLines:
 
     def headers(self) -> Iterator[Header]:
         objects = (cells for _, cells in islice(self.objects(), SAMPLED_LINES) if cells)
-        yield Header(0, list({key: None for cells in objects for key in cells}))
+        keys = {key: None for cells in objects for key in cells}
+        yield Header(0, [key for key in keys if not re.search("[\0\ud800-\udfff]", key)])
 
     def read(self, wanted: Sequence[str]) -> Iterator[Batch]:
         """An object may leave out a key, so only the end of the file shows that a column is missing."""

@@ -73,12 +73,7 @@ class Workbook:
     def _sheets(self) -> Iterator[tuple[list[Any], int]]:
         """Those that may be meant, and the size of the file."""
         with self.open_bytes() as stream, open_zip(file := seekable(stream), _Archive) as archive:
-            if "[Content_Types].xml" not in archive.namelist():
-                raise OnefoldError("this is a zip archive, and not a workbook. End its name with .zip.")
-            if any(
-                "sharedStrings" in part.filename and part.file_size > MOST_HELD for part in archive.filelist
-            ):
-                raise OnefoldError(f"it holds over {MOST_HELD // 10**6} MB of text. Save it as CSV.")
+            _require_readable(archive)
             with _parsing():
                 reader = ExcelReader(file, read_only=True, data_only=True, keep_links=False)
                 reader.archive = archive
@@ -92,6 +87,18 @@ class Workbook:
             if self.sheet and not meant:
                 raise OnefoldError(not_one_of("sheet", self.sheet, sheets))
             yield meant, file.seek(0, io.SEEK_END)
+
+
+def _require_readable(archive: zipfile.ZipFile) -> None:
+    names = archive.namelist()
+    if "[Content_Types].xml" not in names:
+        raise OnefoldError("this is a zip archive, and not a workbook. End its name with .zip.")
+    with _parsing():
+        is_strict = b"purl.oclc.org/ooxml" in archive.read("_rels/.rels")
+    if is_strict or "xl/workbook.bin" in names or "word/document.xml" in names:
+        raise OnefoldError("this is another of Office's formats. Save it as an ordinary xlsx workbook.")
+    if any("sharedStrings" in part.filename and part.file_size > MOST_HELD for part in archive.filelist):
+        raise OnefoldError(f"it holds over {MOST_HELD // 10**6} MB of text. Save it as CSV.")
 
 
 def _is_shown(sheet: Any) -> bool:

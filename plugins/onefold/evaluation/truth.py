@@ -44,8 +44,7 @@ def read_columns(file: Path, columns: Sequence[str], wanted: str) -> pl.DataFram
     try:
         return read_whole(file, columns)
     except OnefoldError as error:
-        cause = str(error).split(" Check `columns:`")[0]
-        raise OnefoldError(f"{file.name}: {cause} A truth file has the columns {wanted}.") from None
+        raise OnefoldError(f"{file.name}: {error} A truth file has the columns {wanted}.") from None
 
 
 def read_truth(database: Database, right: Side, file: Path) -> pl.DataFrame:

@@ -20,7 +20,10 @@ def has_columns(file: Path, columns: Sequence[str]) -> bool:
 
 def read_whole(file: Path, columns: Sequence[str]) -> pl.DataFrame:
     """Each row's `line`, and those columns."""
-    batches = list(table_in(file, only_member(file)).read(columns))
+    try:
+        batches = list(table_in(file, only_member(file)).read(columns))
+    except OnefoldError as error:  # no configuration describes such a file
+        raise OnefoldError(str(error).split(" Check `columns:`")[0]) from None
     for line, reason, _ in pl.concat(batch.rejects for batch in batches).head(1).rows():
         raise OnefoldError(f"line {line}: {reason}.")
     return pl.concat(b.rows.select(b.lines.alias("line"), delimited.unescaped(pl.all())) for b in batches)

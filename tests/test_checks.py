@@ -8,10 +8,10 @@ from jobs import death
 from onefold.config import read_config
 from onefold.config.layout import sides_of
 from onefold.errors import CheckFailedError
-from onefold.quality.expectations import data_docs, failures
+from onefold.quality.expectations import failures
 from onefold.quality.files import measure_file
 from onefold.quality.linkage import measure_matches, measure_pairs
-from onefold.quality.measure import Measure
+from onefold.quality.measure import Measure, data_docs
 from onefold.readers.profile import Profile
 from onefold.warehouse.files import StoredFile
 

@@ -61,9 +61,13 @@ def run(
     ] = None,
 ) -> None:
     """Bring the results up to date with the files."""
-    from onefold.commands.run import run
+    from onefold import aside
 
-    run(config, month, accept, refit, model)
+    with aside.second_process():
+        aside.prepare("onefold.quality.expectations")
+        from onefold.commands.run import run
+
+        run(config, month, accept, refit, model)
 
 
 @app.command()

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pkgutil import resolve_name
 
 from onefold.plan import Work
@@ -40,8 +41,16 @@ def run_stages(request: Request, stages: Sequence[str] = tuple(STAGES)) -> Outco
             log.info("%s", name.replace("_", " "))
             started = time.perf_counter()
             stage: Callable[[Run], Counts] = resolve_name(STAGES[name])
-            counts = stage(replace(run, prepare=lambda: [resolve_name(STAGES[later]) for later in stages]))
+            counts = stage(replace(run, prepare=partial(_prepare, run, stages)))
             run.record(name, counts, time.perf_counter() - started)
             if run.row().work == Work.NOTHING:
                 run.finish("unchanged")
         return Outcome(summary(run, order), run.counts())
+
+
+def _prepare(run: Run, stages: Sequence[str]) -> None:
+    """While files load."""
+    for stage in stages:
+        resolve_name(STAGES[stage])
+    if "normalise" in stages:
+        resolve_name("onefold.stages.transform:prepare")(run)

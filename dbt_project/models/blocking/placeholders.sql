@@ -1,4 +1,4 @@
-{{ config(enabled=not var('drops_hopeless')) }}
+{{ config(enabled=not var('has_register')) }}
 
 {% for side in ['left', var('right')] | unique %}
     {% for field in var('fields') %}

@@ -2,6 +2,7 @@
 
 import logging
 
+from onefold import aside
 from onefold.config.layout import digest
 from onefold.config.schema import SIDES
 from onefold.warehouse import models
@@ -35,8 +36,6 @@ def fit(run: Run, reader: PairReader, candidates: Batch, share: float) -> models
 
     The same records under the same configuration give the same model, which keeps its version.
     """
-    from onefold.tracking.registry import register_fit  # MLflow is slow to import, and only a fit needs it
-
     database, config, counts, reading = run.database, run.config, run.counts(), run.row().reading
     (pairs, findings), records = candidates, [counts[f"{side} records"] for side in SIDES]
     _, others = next(reader.parts(database.compose(NOT_PROPOSED)))
@@ -48,8 +47,12 @@ def fit(run: Run, reader: PairReader, candidates: Batch, share: float) -> models
     plan = plan_in_use(database, config)
     fingerprint, stored = digest(repr((reading, data, model, plan))), models.versions(database)
     if not (version := next((v for v in stored.values() if v.fingerprint == fingerprint), None)):
+        medians = [rates.median_weights(findings[rates.slot, rates.aspect]) for rates in model.rates]
+        number = aside.call(
+            "onefold.tracking.registry:register_fit", config, model, fingerprint, medians, counts
+        )
         # A registry that was lost counts from 1 again, whereas a stored number must keep its meaning.
-        number = max(register_fit(config, model, fingerprint, findings, counts), max(stored, default=0) + 1)
+        number = max(number, max(stored, default=0) + 1)
         sampled = list(reader.sampled)
         version = models.Version(
             number, "unused", reading, fingerprint, records, sampled, number, model.model_dump_json()

@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import shutil
 import sys
 import tempfile
 from typing import Any
@@ -21,15 +20,11 @@ def compiled(database: Database, config: Config) -> dict[str, str]:
     """The analyses by name, and `normalising`: the models from lines to keys, as a list of CTEs."""
     # Away from the files of a run, which may start meanwhile.
     with tempfile.TemporaryDirectory(dir=state_folder("dbt")) as target:
-        if (parsed := state_folder("dbt", database.name, "target") / "partial_parse.msgpack").exists():
-            shutil.copy(parsed, target)
-        done = dbt.invoke(
-            database, config, "compile", "--full-refresh", "--log-level=none", "--no-write-json",
-            f"--target-path={target}", "--select", "+left_keys", "resource_type:analysis",
+        results = dbt.on_models(
+            database, config, "compile", "--full-refresh", f"--target-path={target}",
+            "--select", "+left_keys", "resource_type:analysis",
         )  # fmt: skip
-    if not done.success:
-        sys.exit(f"dbt failed: {done.exception}")
-    nodes = [result.node for result in done.result]
+    nodes = [result.node for result in results]
     queries = {node.name: node.compiled_code for node in nodes if node.resource_type == "analysis"}
     return queries | {"normalising": _chained(database, config, nodes)}
 

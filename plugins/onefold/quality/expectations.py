@@ -4,7 +4,6 @@ import logging
 import math
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 import great_expectations as gx
 import pandas as pd
@@ -18,10 +17,6 @@ from onefold.quality.measure import Measure
 from onefold.quality.pages import SITE
 
 logging.getLogger("great_expectations").setLevel(logging.ERROR)
-
-
-def data_docs(name: str) -> Path:
-    return state_folder("checks", name) / "gx" / "uncommitted" / "data_docs" / "local_site" / "index.html"
 
 
 def failures(name: str, suite_name: str, run_id: int, measures: Sequence[Measure]) -> list[Measure]:

@@ -1,4 +1,7 @@
 from dataclasses import dataclass
+from pathlib import Path
+
+from onefold.machine import state_folder
 
 
 @dataclass(frozen=True)
@@ -12,3 +15,8 @@ class Measure:
     remedy: str
     least: float | None = None
     most: float | None = None
+
+
+def data_docs(name: str) -> Path:
+    """Where a job's measures are shown."""
+    return state_folder("checks", name) / "gx" / "uncommitted" / "data_docs" / "local_site" / "index.html"

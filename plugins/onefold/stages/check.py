@@ -3,18 +3,20 @@
 import logging
 from collections.abc import Iterable
 
+from onefold import aside
 from onefold.config.layout import sources_of, stocks_of
 from onefold.errors import CheckFailedError
 from onefold.plan import Work
-from onefold.quality import expectations, linkage
+from onefold.quality import linkage
 from onefold.quality.entities import measure_entities
 from onefold.quality.files import measure_file, measure_opposition, require_date_order
-from onefold.quality.measure import Measure
+from onefold.quality.measure import Measure, data_docs
 from onefold.warehouse import models
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import StoredFile, stored_files
 from onefold.warehouse.runs import Counts, Run
 
+JUDGE = "onefold.quality.expectations:failures"
 EXCESS = {
     "many_to_one": "count(*) - count(distinct left_id)",
     "one_to_one": "count(*) - least(count(distinct left_id), count(distinct right_id))",
@@ -76,13 +78,13 @@ def check_matches(run: Run) -> Counts:
 
 def _gate(run: Run, suite: str, measures: Iterable[Measure]) -> Counts:
     measures = list(measures)
-    failed = expectations.failures(run.config.name, suite, run.run_id, measures) if measures else []
+    failed = aside.call(JUDGE, run.config.name, suite, run.run_id, measures) if measures else []
     report = "\n".join(f"- {m.check} ({m.subject}): {m.saw}. {m.remedy}" for m in failed)
     if failed and not run.request.accepted_because:
         raise CheckFailedError(
             f"Checks failed {suite.replace('_', ' ')}, so the published tables are as they were.\n{report}\n"
             "If the data is right, run again with --accept REASON (in Airflow, the parameter `accept`).\n"
-            f"Data Docs: {expectations.data_docs(run.config.name)}"
+            f"Data Docs: {data_docs(run.config.name)}"
         )
     if failed:
         log.warning("accepted by %s:\n%s", run.request.accepted_by, report)

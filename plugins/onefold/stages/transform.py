@@ -1,5 +1,6 @@
 """The two stages that are dbt's."""
 
+from onefold import aside
 from onefold.config.layout import fields_of, sides_of
 from onefold.geography import load_geography
 from onefold.plan import Work, plan_of
@@ -14,8 +15,14 @@ BLOCKING = (
 SAMPLING = ("left_sample", "right_sample")
 
 
+def prepare(run: Run) -> None:
+    dbt.parsed(run.database, run.config)
+
+
 def normalise(run: Run) -> Counts:
     database, plan = run.database, plan_of(run)
+    if plan.work == Work.FIT:
+        aside.prepare("onefold.tracking.registry:open_store")
     if plan.work.is_whole:
         with database.transaction():
             stock.discard(database)

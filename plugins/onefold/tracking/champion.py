@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing, suppress
 
+from onefold import aside
 from onefold.tracking.store import mlflow_client, own_store
 from onefold.warehouse.models import Version
 
@@ -14,6 +15,11 @@ def follow(name: str, in_use: Version, *, overrule: bool = False) -> str | None:
     """The fingerprint of the version that a person has moved the alias to. Or else it goes to `in_use`."""
     if _is_plainly_on(name, in_use.version):
         return None
+    moved_to: str | None = aside.call(f"{__name__}:follow_in_mlflow", name, in_use, overrule)
+    return moved_to
+
+
+def follow_in_mlflow(name: str, in_use: Version, overrule: bool) -> str | None:
     with mlflow_client() as client:
         for registered in client.search_registered_models(f"name = '{name}'"):
             versions = client.search_model_versions(f"name = '{name}'")

@@ -17,16 +17,21 @@ from onefold.machine import state_folder
 from onefold.tracking.chart import save, weights_chart
 from onefold.tracking.store import mlflow_client, tracking_uri
 from onefold_ml import pyfunc
-from onefold_ml.comparison import Findings
 from onefold_ml.model import Model
 
 T = TypeVar("T")
 
 
+def open_store() -> None:
+    """The first time, that takes seconds."""
+    with mlflow_client():
+        pass
+
+
 def register_fit(
-    config: Config, model: Model, fingerprint: str, findings: Findings, counts: dict[str, int]
+    config: Config, model: Model, fingerprint: str, medians: list[dict[str, float]], counts: dict[str, int]
 ) -> int:
-    """The model's version. A fit that changed nothing keeps the version that it had."""
+    """The model's version; a fit that changed nothing keeps it. `medians` are each comparison's weights."""
     with mlflow_client() as client:
         for version in client.search_model_versions(
             f"name = '{config.name}' and tag.fingerprint = '{fingerprint}'"
@@ -36,10 +41,10 @@ def register_fit(
     parameters: dict[str, object] = {f"threshold/{name}": value for name, value in config.thresholds}
     parameters |= {f"prior odds/{name}": odds for name, odds in model.prior_odds.items()}
     weights = {}
-    for rates in model.rates:
+    for rates, median in zip(model.rates, medians, strict=True):
         comparison = f"{names[rates.slot]}: {rates.aspect}"
         parameters |= {f"m/{comparison}/{level}": m for level, m in zip(rates.levels, rates.m, strict=True)}
-        weights[comparison] = rates.median_weights(findings[rates.slot, rates.aspect])
+        weights[comparison] = median
     run_id = log_run(config, "fit", model, parameters, counts, {"weights": weights_chart(weights)})
     return register_run(config, run_id, fingerprint, "label-free")
 

@@ -5,15 +5,16 @@ import logging
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from dbt.cli.main import dbtRunner
 from psycopg2.extensions import parse_dsn
 
 from onefold.config import Config
-from onefold.config.layout import sides_of
+from onefold.config.layout import digest, sides_of
 from onefold.config.schema import NIR
 from onefold.errors import OnefoldError, TransientError
 from onefold.machine import CORES, bundled, state_folder
@@ -22,11 +23,15 @@ from onefold.warehouse.database import Database
 from onefold.warehouse.lines import parts_of
 from onefold_ml.blocking import MOST_ON_THE_SMALLER_SIDE, MOST_RECORDS, Plan
 from onefold_ml.fields import first_of_type
+from onefold_ml.signatures import Signature
 
+PROJECT = bundled("dbt_project")
+QUIETLY = ("--log-level=none", "--no-write-json")
 # dbt keeps the text of a database's error, and not its code.
 PASSING = re.compile("connection|deadlock|shutting down|starting up|canceling statement", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
+_last_parsed: dict[str, tuple[Path, Any]] = {}
 
 
 def variables(config: Config, plan: Plan) -> dict[str, object]:
@@ -68,6 +73,7 @@ def variables(config: Config, plan: Plan) -> dict[str, object]:
         ],
         "signatures": [{"left": [*rule.left], "right": [*rule.right]} for rule in plan.rules],
         "drops_hopeless": plan.drops_hopeless,
+        "has_register": sides[1].is_register,
         "has_neighbours": bool(plan.neighbours),
         "signs_words": plan.signs_words,
         "common": {"records": MOST_RECORDS, "smaller_side": MOST_ON_THE_SMALLER_SIDE},
@@ -77,10 +83,11 @@ def variables(config: Config, plan: Plan) -> dict[str, object]:
 
 
 @contextmanager
-def environment(database: Database) -> Iterator[None]:
+def environment(database: Database, project: Path) -> Iterator[None]:
     """The variables that profiles.yml reads, and libpq's own for what a profile cannot say."""
     info, given = database.connection.info, parse_dsn(database.dsn)
     folder = state_folder("dbt", database.name)
+    target = folder / "target" if project == PROJECT else project / "target"
     wanted = {
         "ONEFOLD_DBT_HOST": info.host,
         "ONEFOLD_DBT_PORT": str(info.port),
@@ -89,9 +96,9 @@ def environment(database: Database) -> Iterator[None]:
         "ONEFOLD_DBT_DATABASE": info.dbname,
         "ONEFOLD_DBT_NAME": database.name,
         "ONEFOLD_DBT_THREADS": str(CORES),
-        "DBT_PROJECT_DIR": str(bundled("dbt_project")),
-        "DBT_PROFILES_DIR": str(bundled("dbt_project")),
-        "DBT_TARGET_PATH": str(folder / "target"),
+        "DBT_PROJECT_DIR": str(project),
+        "DBT_PROFILES_DIR": str(PROJECT),
+        "DBT_TARGET_PATH": str(target),
         "DBT_LOG_PATH": str(folder),
         "DBT_LOG_LEVEL_FILE": "none",
         "PGCLIENTENCODING": "UTF8",
@@ -112,21 +119,62 @@ def environment(database: Database) -> Iterator[None]:
 
 
 def invoke(database: Database, config: Config, *arguments: str) -> Any:
-    with environment(database):
-        return dbtRunner(callbacks=[_report]).invoke(
-            [*arguments, "--vars", json.dumps(variables(config, plan_in_use(database, config)))]
-        )
+    """On the whole project, with its tests and its documentation."""
+    return _invoke(database, PROJECT, None, variables(config, plan_in_use(database, config)), *arguments)
 
 
 def build(database: Database, config: Config, *selection: str) -> None:
-    done = invoke(
-        database, config, "run", "--log-level=none", "--fail-fast", "--no-write-json", "--select", *selection
+    on_models(database, config, "run", "--fail-fast", "--select", *selection)
+
+
+def on_models(database: Database, config: Config, *arguments: str) -> Any:
+    given = variables(config, plan_in_use(database, config))
+    project, manifest = parsed(database, config)
+    return _result(database, _invoke(database, project, manifest, given, *arguments, *QUIETLY))
+
+
+def parsed(database: Database, config: Config) -> tuple[Path, Any]:
+    """The last manifest is kept. No rule changes which models there are, so it is parsed with none."""
+    plan = plan_in_use(database, config).model_copy(
+        update={"rules": [Signature((), ())], "drops_hopeless": False}
     )
+    given = variables(config, plan)
+    if (key := repr((database.dsn, database.name, given))) not in _last_parsed:
+        project = _models_alone(
+            database.name, {given.field.type.model for given in sides_of(config)[0].inputs}
+        )
+        _last_parsed.clear()
+        _last_parsed[key] = (
+            project,
+            _result(database, _invoke(database, project, None, given, "parse", *QUIETLY)),
+        )
+    return _last_parsed[key]
+
+
+def _models_alone(name: str, types: set[str]) -> Path:
+    """The project less its tests and the types that no field has, which would double the time to parse it."""
+    project = state_folder("dbt", name, "projects", digest(repr((PROJECT, sorted(types)))))
+    unused = [f"{folder.name}/" for folder in PROJECT.glob("models/normalise/*/") if folder.name not in types]
+    if not (project / ".dbtignore").exists():
+        for part in ("dbt_project.yml", "analyses", "macros", "models"):
+            with suppress(FileExistsError):
+                (project / part).symlink_to(PROJECT / part)
+        (project / ".dbtignore").write_text("\n".join(["*.yml", "!sources.yml", *unused]))
+    return project
+
+
+def _invoke(database: Database, project: Path, manifest: Any, given: object, *arguments: str) -> Any:
+    with environment(database, project):
+        return dbtRunner(manifest, [_report]).invoke([*arguments, "--vars", json.dumps(given)])
+
+
+def _result(database: Database, done: Any) -> Any:
     if not done.success:
         failed = [result.message for result in done.result or () if result.status == "error"]
         said = " ".join(str(done.exception or failed[0]).split())
         database.execute("select")  # raises the real cause, if that is a server that has gone
         raise (TransientError if PASSING.search(said) else OnefoldError)(f"dbt failed: {said}")
+    return done.result
 
 
 def _report(event: Any) -> None:

@@ -7,12 +7,17 @@
         {%- for field in var('fields') + var('nir_fields') if field.type == type %}
         {%- for side, readings in field.readings.items() %}
         {%- for reading in readings %}
+        {%- set blank = field.blank[side] %}
         union all
-        select {% for part in parts %}{{ reading }}__{{ part }}{{ ', ' if not loop.last }}{% endfor %}
-        from {{ whole_or_changes(source('store', side ~ '_lines'), ref(side ~ '_changes')) }}
-        {%- if not loop.first %}
-        where {{ reading }}__{{ parts[0] }} != ''
-        {%- endif %}
+        select {% for part in parts %}{{ "''" if part in blank else reading ~ '__' ~ part }}{{ ', ' if not loop.last }}{% endfor %}
+        from (
+            {#- A part that is always blank costs as much to hash as any other, so it is added afterwards. #}
+            select {{ 'distinct' if blank }} {% for part in parts if part not in blank %}{{ reading }}__{{ part }}, {% endfor %}1
+            from {{ whole_or_changes(source('store', side ~ '_lines'), ref(side ~ '_changes')) }}
+            {%- if not loop.first %}
+            where {{ reading }}__{{ parts[0] }} != ''
+            {%- endif %}
+        ) as supplied
         {%- endfor %}
         {%- endfor %}
         {%- endfor %}
@@ -64,16 +69,16 @@
     from {{ filled_from_nir(side, records) }} as records
     {%- for field in var('fields') %}
     {%- for reading in field.readings[side] %}
-    {{ join_values(field, reading, reading) }}
+    {{ join_values(field, side, reading, reading) }}
     {%- endfor %}
     {%- endfor %}
 {%- endmacro %}
 
 
-{% macro join_values(field, reading, alias) -%}
+{% macro join_values(field, side, reading, alias) -%}
     left join {{ ref(field.type ~ '_values') }} as {{ alias }}
         on {% for part in field.parts -%}
-        records.{{ reading }}__{{ part }} = {{ alias }}.given_{{ part }}{{ ' and ' if not loop.last }}
+        {{ "''" if part in field.blank[side] else 'records.' ~ reading ~ '__' ~ part }} = {{ alias }}.given_{{ part }}{{ ' and ' if not loop.last }}
         {%- endfor %}
         {%- if is_increment() %} and {{ alias }}.batch = {{ batch() }}{% endif %}
 {%- endmacro %}
@@ -167,14 +172,22 @@
 
 {# Room for one strong field that differs and a weak one that is close. Beyond that, a pair is hopeless. #}
 {% macro is_hopeful(rule) -%}
-    {% if var('drops_hopeless') and rule.left == rule.right %}{{ bits_lost() }} <= 19{% else %}true{% endif %}
+    {%- set most_lost, open = 19, [] -%}
+    {%- for field in var('fields') if field.blocking and field.slot ~ '__' ~ field.blocking.key not in rule.left -%}
+        {%- set _ = open.append(field) -%}
+    {%- endfor -%}
+    {%- if var('drops_hopeless') and rule.left == rule.right and open | sum('blocking.bits') > most_lost -%}
+        {{ bits_lost(open) }} <= {{ most_lost }}
+    {%- else -%}
+        true
+    {%- endif -%}
 {%- endmacro %}
 
 
 {# The bits that the keys `l` and `r` lose: all of a field's if it differs, half if it is close or missing. #}
-{% macro bits_lost() -%}
+{% macro bits_lost(fields) -%}
     0
-    {%- for field in var('fields') if field.blocking %}
+    {%- for field in fields %}
     {%- set left, right = 'l.' ~ field.slot ~ '__', 'r.' ~ field.slot ~ '__' %}
     + case
         when {{ left ~ field.blocking.key }} = {{ right ~ field.blocking.key }} then 0

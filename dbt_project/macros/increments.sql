@@ -36,6 +36,14 @@
 {%- endmacro %}
 
 
+{# All the keys of each side, or in an increment the new ones of each side with all those of the other. #}
+{% macro sides_to_pair() -%}
+    {%- set lefts, rights = ref('left_keys'), right_hand('keys') -%}
+    {%- set new_work = [(reblocked_keys(), rights), (lefts, right_hand('changed_keys'))] -%}
+    {{- return(new_work if is_increment() else [(lefts, rights)]) -}}
+{%- endmacro %}
+
+
 {# The changed records that are among the stored keys. #}
 {% macro outdated_keys(side) -%}
     select record_key from {{ ref('touched_keys') }}

@@ -36,8 +36,8 @@
             {%- endfor %}{% endfor %}{% endfor %}
         from {{ records }} as records
         {%- for field in supplied %}
-        {{ join_values(field, field.slot, 'own_' ~ field.type) }}
-        {{ join_values(field, 'nir_' ~ field.slot, 'nir_' ~ field.type) }}
+        {{ join_values(field, side, field.slot, 'own_' ~ field.type) }}
+        {{ join_values(field, side, 'nir_' ~ field.slot, 'nir_' ~ field.type) }}
         {%- endfor %}
         {{ computed_once() }}
     )

@@ -56,9 +56,12 @@ models:
       One row per pair that has a verdict and whose records both exist. It stays
       a candidate whatever becomes of its values.
 
+  - name: rule_pairs
+    description: One row per pair that a blocking rule proposes. An increment holds only those of changed records.
+
   - name: candidate_pairs
     description: >
-      One row per pair of a left and a right record that a blocking rule proposes, with the `value_id` of
+      One row per pair of a left and a right record that is proposed in any way, with the `value_id` of
       each of their values. Only these pairs are scored.
     data_tests:
       - unique_together:

@@ -20,7 +20,7 @@ from onefold.errors import OnefoldError, TransientError
 from onefold.machine import CORES, bundled, state_folder
 from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.database import Database
-from onefold.warehouse.lines import parts_of
+from onefold.warehouse.lines import blank_parts, parts_of
 from onefold_ml.blocking import MOST_ON_THE_SMALLER_SIDE, MOST_RECORDS, Plan
 from onefold_ml.fields import first_of_type
 from onefold_ml.signatures import Signature
@@ -55,6 +55,7 @@ def variables(config: Config, plan: Plan) -> dict[str, object]:
                 "keys": field.type.keys,
                 "is_worded": field.type.is_worded,
                 "readings": {side.side: side.readings(field) for side in sides},
+                "blank": {side.side: blank_parts(side, field) for side in sides},
                 "blocking": field.type.blocking and asdict(field.type.blocking),
             }
             for field in fields
@@ -66,6 +67,7 @@ def variables(config: Config, plan: Plan) -> dict[str, object]:
                 "type": given.field.type.model,
                 "parts": parts_of(given.field),
                 "readings": {side.side: [f"{NIR}_{given.reading}"]},
+                "blank": {side.side: []},
             }
             for side in sides
             for given in side.inputs

@@ -20,6 +20,12 @@ def parts_of(field: Field) -> list[str]:
     return [*field.type.parts, *(["order"] if field.type.has_day_order else [])]
 
 
+def blank_parts(side: Side, field: Field) -> list[str]:
+    """Those that no column supplies, if others are."""
+    given = {one.part for one in side.inputs if one.field.slot == field.slot}
+    return [part for part in field.type.parts if part not in given] if given and NIR not in given else []
+
+
 def create_lines_views(
     database: Database, config: Config, files: Sequence[StoredFile], sides: Container[str] = SIDES
 ) -> None:

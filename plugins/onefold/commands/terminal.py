@@ -1,6 +1,7 @@
 """Progress and tables. Users' text is printed as it is, never as markup."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
@@ -13,8 +14,16 @@ from rich.text import Text
 if TYPE_CHECKING:
     from onefold.review.sides import Piece, Row
 
+
+class _Remarks(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit, and in one of dbt's threads that leaves the others waiting for ever."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
 out = Console(markup=False, highlight=False, emoji=False)
-err = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
+err = _Remarks(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
 
 
 class _Progress(logging.Handler):

@@ -20,6 +20,7 @@
 {% macro serial_date(text, style) -%}
     {%- set days = 'cast(' ~ first_group(text, '^[0-9]+') ~ ' as integer)' -%}
     case
+        when strpos({{ text }}, '/') > 0 then null
         when not {{ matches(text, '^(?:[1-9][0-9]{2,4}(?:[.,][0-9]+)?|[6-9][0-9])$') }} or {{ style }} like '%six' then null
         when {{ days }} between 1900 and 2099 then null
         when {{ days }} >= case when {{ style }} like '%serial' then 61 else 10000 end
@@ -31,6 +32,7 @@
 {# A month's number from its French or English name; anything else is returned as it is. #}
 {% macro month_number(word) -%}
     case
+        when {{ word }} < 'A' then {{ word }}
         {%- for start in ['JAN', 'FE', 'MAR', 'AVR|APR', 'MAI|MAY', 'JUIN|JUN', 'JUIL|JUL', 'AOU|AUG', 'SEP', 'OCT', 'NOV', 'DEC'] %}
         when {% for prefix in start.split('|') %}{{ word }} like '{{ prefix }}%'{{ ' or ' if not loop.last }}{% endfor %}
             then '{{ loop.index }}'

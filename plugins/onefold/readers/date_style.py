@@ -37,8 +37,11 @@ class DateStyle(BaseModel):
             "serial": text.str.contains(SERIAL) & (text != "9999"),
         }
         parts = text.str.replace(TOGETHER, "$1$4 $2$5 $3$6 ").str.extract_groups(APART)
+        # A whole year shows nothing, and without it a column has a few hundred values.
+        ends_in_year = (text.str.len_bytes() == 10) & (text.str.slice(5, 1) == "/")
+        alike = pl.when(ends_in_year).then(text.str.head(6) + "1900").otherwise(text)
         counts = (
-            dates.rename("text").value_counts().lazy()
+            pl.LazyFrame({"text": dates}).group_by(text=alike).len("count")
             .with_columns(parts.struct.unnest().cast(pl.Int32, strict=False))
             .select(
                 pl.col("count").filter(holds).sum().alias(name)

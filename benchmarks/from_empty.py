@@ -28,7 +28,8 @@ def main() -> None:
             runs["Splink"].append(measured(options.peer_python, peer, options.data, found["Splink"]))
         for tool, rounds in runs.items():
             seconds = ", ".join(f"{run.seconds:.1f}" for run in rounds)
-            print(f"{tool}: {seconds} s; {max(run.gigabytes for run in rounds):.2f} GB in Python")
+            own, in_all = max(run.gigabytes for run in rounds), max(run.in_all for run in rounds)
+            print(f"{tool}: {seconds} s; {own:.2f} GB in its own process, {in_all:.2f} GB in all")
             scorer = options.yardstick / "score_deaths.py"
             print(measured(sys.executable, scorer, options.data / "truth.csv", found[tool]).output)
     print(*(line for line in runs["onefold"][-1].output.splitlines() if line.startswith("seconds")))

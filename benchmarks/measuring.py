@@ -4,14 +4,19 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 
 @dataclass(frozen=True)
 class Measured:
     seconds: float
     gigabytes: float  # at its peak, of the command's own process
+    in_all: float  # gigabytes with its children and its Postgres, sampled each second
     output: str
 
 
@@ -26,12 +31,27 @@ def measured(*command: str | Path, home: str = "", may_fail: bool = False) -> Me
         text=True,
     ) as process:
         assert process.stdout
-        output = process.stdout.read()
+        with ThreadPoolExecutor(1) as pool:
+            reading, in_all = pool.submit(process.stdout.read), 0
+            while wait([reading], 1).not_done:
+                in_all = max(in_all, _memory(process.pid, home))
+        output = reading.result()
         _, status, usage = os.wait4(process.pid, 0)
     if status and not may_fail:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{output}")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Measured(time.perf_counter() - started, peak_bytes / 1e9, output)
+    return Measured(time.perf_counter() - started, peak_bytes / 1e9, max(in_all, peak_bytes) / 1e9, output)
+
+
+def _memory(pid: int, home: str) -> int:
+    """Shared pages count once. Postgres's processes work in its data folder."""
+    total = 0
+    for one in psutil.process_iter(["cwd", "ppid"]):
+        if pid in (one.pid, one.info["ppid"]) or (home and (one.info["cwd"] or "").startswith(home)):
+            with suppress(psutil.Error):
+                memory = one.memory_full_info()
+                total += getattr(memory, "pss", memory.uss)
+    return total
 
 
 def onefold(home: str, *arguments: str | Path) -> Measured:

@@ -1,4 +1,4 @@
-"""A month of deaths and 1% of the clients changed, against the run from empty, on each stock."""
+"""A month of deaths and 1% of the clients changed, against the run from empty and Splink, on each stock."""
 
 import argparse
 import gzip
@@ -7,18 +7,30 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from benchmarks.measuring import onefold
+from benchmarks.measuring import measured, onefold
 
 CHANGED = 100  # one client in so many, each month
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("yardstick", type=Path, help="the folder of splink_peer.py")
+    parser.add_argument("peer_python", type=Path, help="the Python of an environment that has Splink")
     parser.add_argument("data", type=Path, nargs="+", help="folders that the yardstick's make_files.py wrote")
-    months = []
-    for data in parser.parse_args().data:
+    options, months = parser.parse_args(), []
+    for data in options.data:
         with tempfile.TemporaryDirectory() as folder:
-            months.append(measure(Path(shutil.copytree(data, Path(folder, "data"))), folder))
+            copy = Path(shutil.copytree(data, Path(folder, "data")))
+            months.append(measure(copy, folder))
+            peer = options.peer_python, options.yardstick / "splink_peer.py", copy, copy / "splink.csv"
+            measured(*peer)
+            # Its first month also stores the stock, and so is left out.
+            theirs = [
+                measured(*peer, f"--month=deces-2025-m0{number}.txt").seconds for number in (1, 1, 2, 3)
+            ]
+            print(
+                f"Splink's month: {median(theirs[1:]):.1f} s. Ours is {months[-1] / median(theirs[1:]):.2f} times that.\n"
+            )
     if len(months) > 1:
         print(f"A month on the last stock takes {months[-1] / months[0]:.2f} times a month on the first.")
 
@@ -36,9 +48,7 @@ def measure(data: Path, home: str) -> float:
         f"From empty: {whole.seconds:.1f} s, {whole.gigabytes:.2f} GB in Python. Nothing new: {idle:.1f} s."
     )
     each = ", ".join(f"{run.seconds:.1f}" for run in months)
-    print(
-        f"A month: {each} s. The median is {month / whole.seconds:.0%} of the run from empty.\n", flush=True
-    )
+    print(f"A month: {each} s. The median is {month / whole.seconds:.0%} of the run from empty.", flush=True)
     return month
 
 

@@ -28,9 +28,8 @@ def main() -> None:
             theirs = [
                 measured(*peer, f"--month=deces-2025-m0{number}.txt").seconds for number in (1, 1, 2, 3)
             ]
-            print(
-                f"Splink's month: {median(theirs[1:]):.1f} s. Ours is {months[-1] / median(theirs[1:]):.2f} times that.\n"
-            )
+            their = median(theirs[1:])
+            print(f"Splink's month: {their:.1f} s. Ours is {months[-1] / their:.2f} times that.\n")
     if len(months) > 1:
         print(f"A month on the last stock takes {months[-1] / months[0]:.2f} times a month on the first.")
 

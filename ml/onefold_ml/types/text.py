@@ -44,7 +44,7 @@ def _numbers(pairs: FieldPairs) -> tuple[pl.Series, pl.Series]:
     """A number that one record has in its name counts for the other if any of its texts has it."""
 
     def found(text: pl.Series) -> pl.Series:
-        return text.fill_null("").str.extract_all(r"\d+").list.unique()
+        return text.fill_null("").str.extract_all(r"\d+(?:\.\d+)*").list.unique()
 
     one, other = found(pairs.left["text"]), found(pairs.right["text"])
     if pairs.other("text") is pairs:

@@ -28,7 +28,7 @@ unit_tests:
       format: csv
       rows: |
         given_value,text
-        "Cafetière DCM-202, 1.5 L",CAFETIERE DCM202 1 5 L
+        "Cafetière DCM-202, 1.5 L",CAFETIERE DCM202 1.5 L
         Zenix™ Kid’s <B>Radio</B><br />,ZENIX KIDS RADIO
         "<a href=""x"">Große</a> Tasse",GROSSE TASSE
         "under <5 kg, over >2 kg",UNDER 5 KG OVER 2 KG

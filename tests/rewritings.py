@@ -151,9 +151,11 @@ REWRITINGS = {
         for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
     },
     "a stated encoding": CSV(partial(delimited, encoding="cp850"), lambda _: {"encoding": "cp850"}),
-    "a stray byte": CSV(lambda rows: delimited(with_notes(rows, "x#x")).replace(b"#", b"\xe9", 1)),
+    "a stray byte": CSV(
+        lambda rows: delimited(with_notes(rows, "x#x")).replace(b"#", b"\xe9", 1),
+        lambda _: {"encoding": "utf-8"},
+    ),
     "late accents": CSV(lambda rows: after_much_ascii(delimited(rows, "cp1252"))),
-    "two encodings": CSV(lambda rows: delimited(rows[:2]) + delimited(rows[2:], "cp1252")),
     "decomposed accents": CSV(lambda rows: decomposed(text_of(rows))),
     "a NUL": CSV(lambda rows: delimited(rows).replace(b";", b"\0;")),
     "a title and empty rows": CSV(lambda rows: delimited(titled(rows))),
@@ -216,5 +218,6 @@ REGISTER_REWRITINGS = {
     "lines, late accents": Rewriting(
         ".txt", lambda lines: after_much_ascii("\n".join(lines).encode("cp1252"))
     ),
+    "lines, garbled": Rewriting(".txt", lambda lines: "\n".join(lines).encode().decode("latin-1").encode()),
     "lines, compressed": Rewriting(".txt.xz", lambda lines: lzma.compress("\n".join(lines).encode())),
 }

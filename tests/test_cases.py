@@ -42,6 +42,7 @@ CLIENTS = [
     "1 January elsewhere;Diallo;;Mamadou;M;01/01/1950;Dakar;;Sénégal",
     "compound twin;Kerdavoux;;Jean-Pierre;M;03/11/1944;Vannes;;",
     "stray byte;Fauverne;;Léonie;F;23/08/1933;Brest;;",
+    "garbled;Fauverne;;LÃ©onie;F;23/08/1933;Brest;;",
     "in Latin-1;Aubrayel;;Hélène;F;25/03/1928;Sète;;",
 ]
 SHOWN = ("surname", "given_names", "town")
@@ -105,6 +106,7 @@ def test_someone_who_may_be_alive_is_never_matched(linked, client):
         "reordered": "louis",
         "sounds alike": "jeannine",
         "stray byte": "stray",
+        "garbled": "stray",
         "in Latin-1": "latin",
     }.items(),
 )

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from jobs import death
 from onefold.config import Config
 from onefold.config.layout import sides_of
+from onefold.config.schema import Source
 from onefold.errors import OnefoldError
 from onefold.guessing.job import guess_configuration
 from onefold.readers import batch, insee, source
@@ -310,8 +311,8 @@ def test_any_table_is_read_back_whatever_the_size_of_a_batch(read, name, cells, 
 
 
 @given(st.text("aéÉç’œ€ß ", min_size=1), st.integers(0x80, 0xFF))
-def test_a_stray_byte_costs_no_other_letter(tmp_path_factory, name, byte):
+def test_a_stray_byte_costs_no_other_letter_of_a_stated_encoding(tmp_path_factory, name, byte):
     path = tmp_path_factory.getbasetemp() / "stray.csv"
     path.write_bytes(f"x\na{name}a\nb".encode() + bytes([byte]) + f"{name}b\n".encode())
-    whole, damaged = cells_of(table_in(path), "x")
+    whole, damaged = cells_of(table_in(path, "", Source(files="x", encoding="utf-8")), "x")
     assert (whole, damaged[0], damaged[2:]) == (f"a{name}a", "b", f"{name}b")

@@ -9,6 +9,7 @@ import polars as pl
 
 from onefold.readers.batch import REJECTS, Batch, side_by_side
 from onefold.readers.signatures import empty_file
+from onefold.readers.spelling import GARBLED, each, ungarbled
 from onefold.readers.table import OPENING_LINES, Header, find_header, folded
 from onefold.readers.text import TextOpener, chunks
 
@@ -82,9 +83,11 @@ def numbered_lines(text: TextIO) -> Iterator[tuple[pl.DataFrame, str]]:
 
 
 def composed(lines: pl.Series) -> pl.Series:
-    line = pl.first()
-    is_decomposed = line.filter(line.str.len_bytes() != line.str.len_chars()).str.contains("[\u0300-\u036f]")
-    return lines.str.normalize("NFC") if lines.to_frame().select(is_decomposed.any()).item() else lines
+    """With one character for each letter, as the widths count them."""
+    accented = lines.filter(lines.str.len_bytes() != lines.str.len_chars())
+    if not accented.str.contains(f"[\u0300-\u036f]|{GARBLED}").any():
+        return lines
+    return each(lines, GARBLED, ungarbled).str.normalize("NFC")
 
 
 def sliced(lines: pl.Series, spans: Mapping[str, tuple[int, int]]) -> pl.DataFrame:

@@ -10,11 +10,12 @@ import polars as pl
 from onefold.config.layout import Input, Side
 from onefold.config.schema import NIR
 from onefold.readers import nir
+from onefold.readers.spelling import GARBLED, each, ungarbled
 
 # Alphabets whose letters stand for sounds. Chinese characters that sound alike are different names.
 TRANSLITERATED = r"[\p{Cyrillic}\p{Greek}\p{Armenian}\p{Georgian}]+"
 ENTITY = r"&#?[0-9A-Za-z]{2,8};"  # HTML's, as in Caf&eacute;
-RESPELT = f"{TRANSLITERATED}|{ENTITY}"
+RESPELT = f"{TRANSLITERATED}|{ENTITY}|{GARBLED}"
 ABROAD = r"^[^\d+]*(?:\+|00)"
 SEPARATORS = r"[,;|\n]"
 PARTICLE = "(?i:d[aeiou]|de[lnrs]|della|dos|l[ae]|al|el|ben|van|von|zu|st|saint|mac|mc)"
@@ -50,16 +51,10 @@ def prepared(side: Side, rows: pl.DataFrame) -> dict[tuple[str, str], pl.Series]
             joined = rows.select(
                 pl.concat_str([given.header for given in inputs], separator=joiner)
             ).to_series()
-            latin = _each(joined, RESPELT, _in_latin_letters)
+            latin = each(joined, RESPELT, _in_latin_letters)
             values = STEPS[step](latin, inputs[0]) if step else latin
             changed[key] = values.set(values == joined, None)
     return changed
-
-
-def _each(values: pl.Series, pattern: str, change: Callable[[str], str]) -> pl.Series:
-    """Once for each distinct value that needs it."""
-    distinct = values.filter(values.str.contains(pattern)).unique()
-    return values.replace(distinct, pl.Series(map(change, distinct), dtype=pl.String))
 
 
 def _in_latin_letters(text: str) -> str:
@@ -69,7 +64,7 @@ def _in_latin_letters(text: str) -> str:
         latin = anyascii(letters[0]).replace("'", "")
         return latin.upper() if letters[0][1:].isupper() else latin
 
-    decoded = re.sub(ENTITY, lambda entity: html.unescape(entity[0]), text)
+    decoded = re.sub(ENTITY, lambda entity: html.unescape(entity[0]), ungarbled(text))
     return re.sub("[\u0370-\u058f\u10a0-\u10ff\u1f00-\u1fff]+", spelt, decoded)
 
 
@@ -84,7 +79,7 @@ def _phones(values: pl.Series, _: Input) -> pl.Series:
         except phonenumbers.NumberParseException:
             return text
 
-    return _each(values, ABROAD, national)
+    return each(values, ABROAD, national)
 
 
 def _members(values: pl.Series, given: Input) -> pl.Series:

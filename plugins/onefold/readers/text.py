@@ -1,46 +1,37 @@
 """Bytes as text, and text in pieces of bounded size."""
 
-import codecs
 import io
-import json
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path, PurePath
 from typing import TextIO
 
+import chardet
+
 from onefold.errors import OnefoldError, about
 from onefold.readers import batch
 from onefold.readers.limits import LONGEST_LINE
 from onefold.readers.packing import Opener, unpacked
-from onefold.readers.signatures import SIGNATURE_BYTES, TEXT, expect
+from onefold.readers.signatures import TEXT, expect
 
 TextOpener = Callable[[], AbstractContextManager[TextIO]]
 
-WINDOWS_1252 = bytes(range(256)).decode("cp1252", "replace")
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """One character for one byte, so that no column of fixed width moves."""
-    assert isinstance(error, UnicodeDecodeError)
-    if error.encoding != "utf-8":
-        return "\ufffd", error.end
-    return WINDOWS_1252[error.object[error.start]], error.start + 1
-
-
-codecs.register_error("onefold-windows-1252", _as_windows_1252)
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+SAMPLE_BYTES = 4_000_000
 
 
 @contextmanager
 def decoded(open_bytes: Opener, encoding: str | None = None) -> Iterator[TextIO]:
-    """UTF-8 or UTF-16, where a byte that is not UTF-8 is Windows-1252. Every line ending is read as \\n."""
+    """Every line ending is read as \\n, and a byte that cannot be decoded as one replacement character."""
     with open_bytes() as stream:
-        expect(TEXT, start := stream.peek(SIGNATURE_BYTES))
-        errors = "replace" if encoding else "onefold-windows-1252"
+        expect(TEXT, start := stream.read(SAMPLE_BYTES))
+    found = encoding or chardet.detect(start, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"]
+    with open_bytes() as stream:
         try:
-            yield io.TextIOWrapper(stream, encoding or json.detect_encoding(start), errors)
+            yield io.TextIOWrapper(stream, found or "utf-8", "replace")
         except UnicodeError:
-            raise OnefoldError(f"it is not in {encoding}. Correct or remove `encoding:`.") from None
+            raise OnefoldError(f"it is not in {found}. Correct or remove `encoding:`.") from None
 
 
 @contextmanager

@@ -19,6 +19,7 @@ def each(values: pl.Series, pattern: str, change: Callable[[str], str]) -> pl.Se
 
 
 def ungarbled(text: str) -> str:
+    """As a whole, then letter by letter, since a stray byte hides the rest."""
     from ftfy import fix_encoding
 
-    return re.sub(GARBLED, lambda letter: fix_encoding(letter[0]), text)
+    return re.sub(GARBLED, lambda letter: fix_encoding(letter[0]), fix_encoding(text))

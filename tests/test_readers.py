@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from jobs import death
@@ -112,6 +112,8 @@ def test_a_name_may_lack_its_marks(read, name, parts):
 
 
 @given(at=st.integers(0, 7) | st.integers(94, 153), byte=st.integers(0x80, 0xFF))
+@example(at=97, byte=0xD9)
+@example(at=128, byte=0x83)
 def test_a_stray_byte_loses_no_line_and_shifts_no_column(read, at, byte):
     damaged = AHMED[:at].encode() + bytes([byte]) + AHMED[at + 1 :].encode()
     rows = read(DEATHS, b"\n".join([AHMED.encode(), damaged, AHMED.encode()])).rows

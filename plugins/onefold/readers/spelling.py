@@ -22,4 +22,6 @@ def ungarbled(text: str) -> str:
     """As a whole, then letter by letter, since a stray byte hides the rest."""
     from ftfy import fix_encoding
 
-    return re.sub(GARBLED, lambda letter: fix_encoding(letter[0]), fix_encoding(text))
+    # ftfy's guesses would join a stray byte to its neighbour, and so shift the columns of fixed width.
+    whole = fix_encoding(text, restore_byte_a0=False, decode_inconsistent_utf8=False)
+    return re.sub(GARBLED, lambda letter: fix_encoding(letter[0]), whole)

@@ -34,6 +34,14 @@ def delimited(rows, encoding="utf-8", **options):
     return text_of(rows, **options).encode(encoding)
 
 
+def wrapped(rows, form):
+    """Each cell that needs no quotes has them all the same, in that form."""
+    cells = (
+        [text_of([[c]])[:-1] if re.search('[;"\r\n]', c) else form.format(c) for c in row] for row in rows
+    )
+    return "".join(";".join(row) + "\n" for row in cells).encode()
+
+
 def zipped(content, name="folder/rows"):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -43,7 +51,7 @@ def zipped(content, name="folder/rows"):
 
 
 def workbook(rows=None, options=(), hidden=(), **sheets):
-    """A cell may be a pair: a value, and its number format."""
+    """A cell may be a tuple: a value, its number format, and a formula's result."""
     buffer, usual = io.BytesIO(), {"default_date_format": "dd/mm/yyyy", "strings_to_formulas": False}
     with xlsxwriter.Workbook(buffer, usual | dict(options)) as book:
         for title, table in (sheets or {"Feuil1": rows}).items():
@@ -53,7 +61,9 @@ def workbook(rows=None, options=(), hidden=(), **sheets):
             for line, row in enumerate(table):
                 for at, cell in enumerate(row):
                     is_pair = isinstance(cell, tuple)
-                    cell = (cell[0], book.add_format({"num_format": cell[1]})) if is_pair else (cell,)
+                    cell = (
+                        (cell[0], book.add_format({"num_format": cell[1]}), *cell[2:]) if is_pair else (cell,)
+                    )
                     sheet.write(line, at, *cell)
     return buffer.getvalue()
 
@@ -141,6 +151,8 @@ REWRITINGS = {
     "tabs": Rewriting(".tsv", partial(delimited, delimiter="\t")),
     "bars": Rewriting(".txt", partial(delimited, delimiter="|")),
     "all quoted": CSV(partial(delimited, quoting=csv.QUOTE_ALL)),
+    "quotes after a space": CSV(lambda rows: wrapped(rows, ' "{}"')),
+    "formulas that keep zeros": CSV(lambda rows: wrapped(rows, '="{}"')),
     "quotes and line breaks": CSV(lambda rows: delimited(with_notes(rows, 'a "b";\r\nc'), ending="\r\n")),
     "CR LF": CSV(partial(delimited, ending="\r\n")),
     "CR": CSV(partial(delimited, ending="\r")),

@@ -96,6 +96,7 @@ NIRS = {
     "13 digits": ("Vorlanec;;Michel", "", MICHEL, "M;00/04/38;;;;29019"),
     "spaced": ("Vorlanec;;Michel", "N/A;inconnue;;29", "1 38 04 29 019 123 / 71", "M;00/04/38;;;;29019"),
     "only blanks": ("Vorlanec;;Michel", ";19380412", MICHEL, "M;19380412;;;;29019"),
+    "a year": ("Vorlanec;;Michel", ";1938", MICHEL, "M;1938;;;;29019"),
     "unknown month": ("Vorlanec;;Michel", "", "1382029019123", "M;00/00/38;;;;29019"),
     "Corsica": ("Colombanel;;Ange", "", keyed("136052A004001").lower(), "M;00/05/36;;;;2A004"),
     "overseas": ("Zamirolle;;Claude", "", keyed("1441197105042"), "M;00/11/44;;;;97105"),

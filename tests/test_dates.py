@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from onefold.demo.chance import write_csv
 from onefold.errors import OnefoldError
 from onefold.readers.date_style import DateStyle
+from onefold.readers.profile import Profile
 
 EPOCH = date(1899, 12, 30)
 
@@ -149,6 +150,31 @@ def test_an_order_is_right_or_makes_no_difference_or_is_left_open(days, layout, 
 )
 def test_a_stray_settles_nothing_and_only_plain_proof_outranks_the_setting(dates, setting, order):
     assert style_of(dates).order(setting) == order
+
+
+@pytest.mark.parametrize(
+    ("dates", "setting", "order"),
+    [
+        (["1935-03-25", "04/04/1935"], None, None),
+        (["1935-03-25"], "month_first", "month_first"),
+        (["1935-03-25", "25/03/1935"], None, "day_first"),
+    ],
+)
+def test_dates_that_need_no_order_teach_a_search_none(dates, setting, order):
+    assert style_of(dates).known_order(setting) == order
+
+
+def test_a_list_of_columns_is_one_date(job):
+    job.write_deaths([f"{'VORLANEC*ANNE/':80}219380412"])
+    job.settings["sources"]["clients"]["columns"]["birth_date"] = ["m", "d", "y"]
+    clients = [{"id": day, "m": 4, "d": day, "y": 1938} for day in range(1, 31)]
+    job.write_clients(clients[:12])
+    with pytest.raises(OnefoldError, match=r"'m' \+ 'd' \+ 'y' do not show whether"):
+        job.run()
+    job.write_clients(clients)
+    job.run(through="check_files")
+    (profile,) = job.query("select profile from {store}.files where source = 'clients' and in_use")[0]
+    assert Profile(**profile).date_style(["m", "d", "y"]).name(None) == "mdy"
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,18 @@ CASES = [
 OTHER_SEVEN = row("7", "Nadia", "Rahmani", "1975-01-29")
 
 
+TEN_PEOPLE = (
+    "Aurel Vaskovic", "Brigid Oyelaran", "Casimir Thistlewood", "Dagny Pellegrom", "Evander Quillfeldt",
+    "Fenna Rzepecki", "Gaspard Umbreit", "Halima Wojtowicz", "Isidor Xanthakis", "Jorunn Yarbrough",
+)  # fmt: skip
+# Ten exact duplicates, but for an email that never agrees.
+COPIES = [
+    row(f"{n}{copy}", *name.split(), f"19{40 + 5 * n}-06-{13 + n}", email=f"{copy * 5}{n * 7919}@example.org")
+    for n, name in enumerate(TEN_PEOPLE)
+    for copy in "ab"
+]
+
+
 def crowd():
     """Different people, most of them under one placeholder for a date."""
     population = Population(random := Random(1))
@@ -84,6 +96,7 @@ def deduplicated(job, rows, names=FIELDS, id_column="id"):
     people = Deduplication(job, dict(zip(names, FIELDS.values(), strict=True)), id_column=id_column)
     people.write("crm", rows)
     people.write("shop", [OTHER_SEVEN])
+    people.write("shop-header-only", [])
     people.run()
     people.assert_consistent()
     return people
@@ -96,7 +109,7 @@ def few(new_job):
 
 @pytest.fixture(scope="module")
 def thousands(new_job):
-    return deduplicated(new_job(), [*CASES, *crowd(), ana("ana 2")])
+    return deduplicated(new_job(), [*CASES, *COPIES, *crowd(), ana("ana 2")])
 
 
 @pytest.fixture(params=["few", "thousands"])
@@ -214,6 +227,11 @@ def test_exact_duplicates_and_a_field_that_never_agrees(job):
     people.run()
     assert people.groups() == {crm(f"{n}a", f"{n}b") for n in range(10)}
     assert all(math.isfinite(bits) for pair in people.pairs().values() for bits in pair.weights.values())
+
+
+def test_exact_duplicates_and_unrelated_rows_among_thousands(thousands):
+    assert {crm(f"{n}a", f"{n}b") for n in range(10)} | {crm("x7"), crm("null")} <= thousands.groups()
+    assert all(math.isfinite(bits) for pair in thousands.pairs().values() for bits in pair.weights.values())
 
 
 def test_no_row_one_row_and_two(job):

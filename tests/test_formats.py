@@ -149,6 +149,11 @@ def test_a_workbook_s_cells_become_the_text_that_was_meant():
     assert cells_of(uploaded(workbook([["x"], *([cell] for cell in cells.values())])), "x") == list(cells)
 
 
+def test_a_formula_gives_its_saved_value_and_matters_only_where_it_is_read():
+    rows = [["x", "other"], [("=1+1", "0", 2), "=A1"], [("=A1", "@", "y"), "=A1"]]
+    assert cells_of(uploaded(workbook(rows, {"strings_to_formulas": True})), "x") == ["2", "y"]
+
+
 @pytest.mark.parametrize(
     ("column", "text"),
     [
@@ -195,6 +200,7 @@ LONG = [*CLIENTS[:2], ["9", "x" * 30_000, "", "", ""], CLIENTS[2]]
 PADDED = fixed_width(CLIENTS, 1)
 WIDTHS = {"widths": widths_of(CLIENTS)}
 TRAILING = REWRITINGS["a delimiter after each row"].write([*CLIENTS, *CLIENTS[1:]])
+FORMULA = workbook([*CLIENTS, ["8", "=B2"]], {"strings_to_formulas": True})
 RAGGED = {
     "too few cells": (".csv", CLEAN.replace(b"Zo\xc3\xa9;", b""), {}, 2, "has 5 cells, and this row 4"),
     "an empty cell too many": (".csv", CLEAN.replace(b", Jr", b";Jr"), {}, 3, "has 5 cells, and this row 6"),
@@ -205,6 +211,18 @@ RAGGED = {
     "a long line": (".txt", PADDED.replace("Jr", "Junior").encode(), WIDTHS, 2, "this line has"),
     "a long cell": (".csv", delimited(LONG).replace(b"xx", b"x" * 600), {}, 3, "more than 1,000"),
     "a long cell in xlsx": (".xlsx", workbook(LONG), {}, 3, "more than 1,000"),
+    "a formula saved as 0": (".xlsx", FORMULA, {}, 5, "no saved value"),
+    "a formula with no value": (
+        ".xlsx",
+        with_part(
+            FORMULA,
+            "sheet1",
+            lambda xml: xml.replace(b"<v>0</v></c></row></sheetData>", b"<v/></c></row></sheetData>"),
+        ),
+        {},
+        5,
+        "no saved value",
+    ),
     "a long cell in Parquet": (".parquet", parquet(LONG), {}, 2, "more than 1,000"),
     "a long cell in JSON": (".jsonl", json_lines(LONG), {}, 2, "more than 1,000"),
 }

@@ -156,6 +156,8 @@ def test_dates_are_read_as_the_source_has_them_unless_they_show_otherwise(search
     assert [(row["right_id"], row["agreement"]["birth_date"]) for row in found.to_dicts()] == [
         (YANN, "same"), (SOIZIC, "same"),
     ]  # fmt: skip
+    with pytest.raises(OnefoldError, match="'birth_date' do not all put"):
+        find(searcher, birth_date=["25/12/1941", "12/25/1941"])
 
 
 def test_a_file_is_read_as_people_save_it(searcher):

@@ -18,6 +18,7 @@ from onefold.commands.labels import import_labels
 from onefold.config import read_config
 from onefold.demo.chance import write_csv
 from onefold.demo.files import write_sample
+from onefold.errors import OnefoldError
 from onefold.lookup import Searcher
 from spellings import CLIENTS, COLUMNS, IGNORED_NIRS, MICHEL, NIRS, SPELLINGS, client, register
 
@@ -34,6 +35,7 @@ WIDOWS = (
     "Michèle Marie",
     "",
 )  # of whom nothing else is known
+NOBODY = {"Total": "Total;;3012;1506;38719044;3012", "units": "texte;texte;texte;M/F;jj/mm/aaaa;commune"}
 # For what happens from month to month.
 OTHERS = {
     "opposed": ("Aubrayel", "19280305"),
@@ -91,6 +93,7 @@ def second_run(job):
         files["others"].append(client(f"{names};{rest}", id=f"{name}: with", nir=number))
         files["others"].append(client(f"{names};{meant}", id=f"{name}: without"))
     files["others"] += [client(f"Vorlanec;;{name}", id=f"widow {name}", nir=MICHEL) for name in WIDOWS]
+    files["others"] += [client(text, id=name) for name, text in NOBODY.items()]
     for name, rows in files.items():
         write(job, name, rows)
     job.write_deaths([died("kept"), died("added")], "deces-2020-m04.txt")
@@ -134,7 +137,9 @@ def test_rewritten_values_score_as_the_clean_ones(job, name):
 
 @pytest.mark.parametrize("name", NIRS)
 def test_a_nir_supplies_what_the_row_lacks(job, name):
-    assert job.outcomes[f"{name}: with"] == job.outcomes[f"{name}: without"] != []
+    given, meant = (job.outcomes[f"{name}: {how}"] for how in ("with", "without"))
+    assert [pair[1:] for pair in given] == [pair[1:] for pair in meant] != []
+    assert given[0][0] == ("match" if "1938" in NIRS[name][1] else "review")  # by the row's own year
 
 
 @pytest.mark.parametrize("name", IGNORED_NIRS)
@@ -143,17 +148,25 @@ def test_a_nir_that_is_damaged_or_somebody_elses_supplies_nothing(job, name):
     assert not matched(job, f"{name}: with")
 
 
-def test_a_name_and_a_nir_find_a_man_but_never_his_widow(job):
-    assert job.first["by number"].decision == "match"
-    assert matched(job, "13 digits: with") == ["12"]
+def test_a_mans_nir_never_declares_his_widow_or_his_namesake_son_dead(job):
+    son = job.first["by number"]
+    assert (son.decision, son.decided_by) == ("review", "rule: the NIR may be a relative's")
     assert not [name for name in WIDOWS if matched(job, f"widow {name}")]
 
 
-def test_a_search_takes_a_nir(job):
-    sought = pl.DataFrame({"surname": ["Vorlanec"], "given_names": ["Michel"], "nir": [MICHEL]})
+def test_a_search_takes_a_nir_and_no_date_that_the_files_read_in_two_ways(job):
+    sought = pl.DataFrame(
+        {"surname": "Vorlanec", "given_names": "Michel", "nir": MICHEL, "birth_date": ["", "1938"]}
+    )
     with closing(Searcher(read_config(job.path))) as searcher:
         found = searcher.search(sought, "ada", "test", limit=1)
-    assert found.select("decision", "death_act").rows() == [("match", "12")]
+        with pytest.raises(OnefoldError, match="'birth_date' do not show whether"):
+            searcher.search(sought.with_columns(birth_date=pl.lit("12/04/1938")), "ada", "test")
+    assert found.select("decision", "death_act").rows() == [("review", "12"), ("match", "12")]
+
+
+def test_a_row_of_totals_or_units_is_nobody(job):
+    assert not [name for name in NOBODY if job.outcomes[name]]
 
 
 def test_an_opposed_death_is_left_out_and_counted(job):

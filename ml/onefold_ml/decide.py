@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from onefold_ml.arrays import Flags, Floats, holds, known
+from onefold_ml.arrays import Flags, Floats, holds
 
 
 def seen_after_death(seen: pl.DataFrame, died: pl.DataFrame) -> Flags:
@@ -17,18 +17,17 @@ def seen_after_death(seen: pl.DataFrame, died: pl.DataFrame) -> Flags:
 
 
 def rests_on_a_relatives_nir(values: Mapping[str, Sequence[pl.DataFrame]]) -> Flags:
-    """By type, the left and right values. Michèle, or Marie, may be listed under Michel Marie's number."""
-    doubtful = np.zeros(next(iter(values.values()))[0].height, bool)
-    if "sex" in values:
-        doubtful |= holds(values["sex"][0]["is_from_nir"])
-    if "birth_date" in values:
-        left, right = values["birth_date"]
-        doubtful |= known(left["year_key"]) & ~known(left["year"]) & ~known(left["day"])  # as a NIR gives it
-        doubtful &= ~holds(left["date_key"] == right["date_key"])
-    if "given_names" in values:
-        left, right = values["given_names"]
-        doubtful &= ~holds(left["first_key"] == right["first_key"])
-    return doubtful
+    """By type, the left and right values. Michel's number may also cover Michèle, or Michel junior."""
+
+    def from_nir(kind: str) -> Flags | bool:
+        return kind in values and holds(values[kind][0]["is_from_nir"])
+
+    def same(kind: str, key: str) -> Flags | bool:
+        return kind in values and holds(values[kind][0][key] == values[kind][1][key])
+
+    is_holder = np.logical_or(same("birth_date", "date_key"), same("given_names", "first_key"))
+    doubtful = from_nir("birth_date") | (from_nir("sex") & ~is_holder)
+    return np.full(next(iter(values.values()))[0].height, doubtful)
 
 
 def decide(scores: Floats, doubts: dict[str, Flags], *, match: float, review: float) -> pl.DataFrame:

@@ -77,6 +77,15 @@ class Side:
         death = {name: name for name in insee.DEATH} if self.is_register else {}
         return {given.label: given.header for given in self.inputs} | death
 
+    @property
+    def dates(self) -> dict[str, list[str]]:
+        """By reading, the headers that make up a whole date."""
+        found: dict[str, list[str]] = {}
+        for given in self.inputs:
+            if given.is_date:
+                found.setdefault(given.reading, []).append(given.header)
+        return found
+
     def readings(self, field: Field) -> list[str]:
         return list(dict.fromkeys(given.reading for given in self.inputs if given.field.slot == field.slot))
 

@@ -278,7 +278,7 @@ class Config(Section, frozen=True):
             raise ValueError(
                 "use up to 40 lower-case letters, digits and single underscores, starting with a letter."
             )
-        if name in ("public", "information_schema") or name.startswith("pg_"):
+        if name in ("public", "information_schema", "pg") or name.startswith("pg_"):
             raise ValueError(f"'{name}' belongs to Postgres. Choose another name.")
         return name
 

@@ -17,7 +17,7 @@ from onefold.lookup.indexes import build_indexes
 from onefold.lookup.queries import compiled_queries
 from onefold.lookup.records import records_query
 from onefold.lookup.session import GIVEN, Session, Statement
-from onefold.readers.date_style import DateStyle
+from onefold.readers.date_style import DateStyle, whole_dates
 from onefold.readers.preparing import prepared
 from onefold.scoring import scored
 from onefold.warehouse import models
@@ -25,7 +25,7 @@ from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import stored_files
 from onefold.warehouse.identity import column_of, prepared_column
-from onefold.warehouse.lines import date_styles, field_columns
+from onefold.warehouse.lines import field_columns
 from onefold.warehouse.pairs import PairReader, Values, value_columns
 from onefold_ml.rivals import is_local
 
@@ -53,8 +53,11 @@ class Finder:
             words.WordSearch(database, config, plan, self.reader.rarity) if plan.signs_words else None
         )
         self.sought = words.SOUGHT if self.words else SOUGHT
-        self.source = sources_of(config)[0]  # whose way of writing dates is followed
-        self.last_file = [f for f in stored_files(database) if f.in_use and f.source == self.source.name][-1]
+        lefts = {source.name: source for source in sources_of(config) if source.side == "left"}
+        self.source = lefts[config.source_names[0]]  # whose `date_order` is followed
+        self.profiles = [
+            (lefts[f.source], f.profile) for f in stored_files(database) if f.in_use and f.source in lefts
+        ]
         self.typed = replace(self.left, inputs=tuple(replace(i, header=i.label) for i in self.left.inputs))
         types = dict.fromkeys(given.field.type.model for given in self.left.inputs)
         self.value_columns = {name: value_columns(database, name) for name in types}
@@ -75,13 +78,25 @@ class Finder:
         self.records = Statement(database, _as_json(database.compose("({records})", records=records)))
 
     def date_styles(self, identities: Sequence[Identity]) -> Styles:
-        """As configured, or as they show, or as in the left source."""
-        styles = date_styles(self.source, self.last_file.profile)
-        for given in self.source.inputs:
-            if given.is_date and (dates := [one[given.label] for one in identities if one.get(given.label)]):
-                (shown := DateStyle()).add(pl.Series(dates))
-                if shown.order(self.source.source.date_order):
-                    styles[given.reading] = shown.name(self.source.source.date_order)
+        """As configured, or as they show, or as all the left files that show an order have it."""
+        styles = {}
+        for reading, labels in self.typed.dates.items():
+            rows = pl.DataFrame({label: [one.get(label, "") for one in identities] for label in labels})
+            (shown := DateStyle()).add(whole_dates(rows, labels))
+            usual = {
+                profile.date_style(source.dates[reading]).known_order(source.source.date_order)
+                for source, profile in self.profiles
+                if reading in source.dates
+            } - {None}
+            order = self.source.source.date_order
+            if not shown.order(order):
+                if shown.is_mixed or len(usual) != 1:
+                    raise OnefoldError(
+                        f"Nothing was searched: the dates in '{labels[0]}' {shown.doubt()}. "
+                        "Write them as 1950-12-31 or 31 Dec 1950."
+                    )
+                (order,) = usual
+            styles[reading] = shown.name(order)
         return frozenset(styles.items())
 
     def find(

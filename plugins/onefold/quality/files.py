@@ -37,12 +37,12 @@ def measure_file(
 
 def require_date_order(side: Side, file: StoredFile) -> None:
     """Not a check that `--accept` could wave through, since there would still be no order to read them in."""
-    for header, style in file.profile.dates.items():
-        if header in side.headers and not style.order(side.source.date_order):
+    for headers in side.dates.values():
+        if not (style := file.profile.date_style(headers)).order(side.source.date_order):
             raise OnefoldError(
-                f"{file.path}: the dates in '{header}' {style.doubt()}. Under sources.{side.name}, write "
-                "`date_order: day_first` for 31/12/1950, `month_first` for 12/31/1950, or `year_first` for "
-                "50-12-31. The published tables are as they were."
+                f"{file.path}: the dates in {' + '.join(map(repr, headers))} {style.doubt()}. "
+                f"Under sources.{side.name}, write `date_order: day_first` for 31/12/1950, `month_first` for "
+                "12/31/1950, or `year_first` for 50-12-31. The published tables are as they were."
             )
 
 

@@ -1,6 +1,7 @@
 """How a column of a file writes its dates, as far as its values show."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import polars as pl
 from pydantic import BaseModel
@@ -14,6 +15,14 @@ APART = r"^\D*(\d\d?)[^\pL\d:]+(\d\d?)[^\pL\d:]+([\dxX?]+)"
 TOGETHER = r"^(\d\d?)(\d\d)((?:18|19|20)\d\d)(?:\D|$)|^(\d\d)(\d\d)(\d\d)$"
 YEAR_MAY_LEAD = r"^\d\d-?\d\d-?\d\d(?:\D|$)"
 SERIAL = r"^(?:[1-7]\d{4}|(?:2[1-9]|[3-9]\d)\d\d)(?:[.,]\d+)?$"  # too large for a year
+
+
+def whole_dates(rows: pl.DataFrame, headers: Sequence[str]) -> pl.Series:
+    """A date may be spread over several columns."""
+    dates = rows[headers[0]]
+    for header in headers[1:]:
+        dates = (dates + "-" + rows[header]).str.strip_chars("-")
+    return dates
 
 
 class DateStyle(BaseModel):
@@ -62,9 +71,18 @@ class DateStyle(BaseModel):
             return ORDERS[date_order]
         return best if is_shown else None
 
+    def known_order(self, date_order: str | None) -> str | None:
+        """As `date_order` names it. None also where no order is needed, as among ISO dates."""
+        is_told = date_order or sum(self.misfits[order] > 0 for order in ORDERS.values()) > 1
+        return next((name for name in ORDERS if is_told and ORDERS[name] == self.order(date_order)), None)
+
+    @property
+    def is_mixed(self) -> bool:
+        return all(self.misfits[order] for order in ORDERS.values())
+
     def doubt(self) -> str:
         """Why there is no order."""
-        if min(self.misfits[order] for order in ORDERS.values()):
+        if self.is_mixed:
             return "do not all put the day and the month in one order"
         return "do not show whether the day or the month comes first"
 

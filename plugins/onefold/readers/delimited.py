@@ -24,6 +24,8 @@ from onefold.readers.text import TextOpener, chunks, long_line
 DELIMITERS = ";,\t|"
 LONGEST_HEADER = 1_000_000
 OPEN_CELL = re.compile(rf'(?:^|[{DELIMITERS}])"(?:[^"]|"")*+$')
+# Quotes that a parser leaves: after a space, or in ="007", which makes a spreadsheet keep the zeros.
+STILL_QUOTED = r'^(?: +| *=)"([^"]*)"$'
 USUAL = 0.8  # the share of the first rows that settles how many cells a row has
 
 
@@ -128,7 +130,7 @@ def _batch(parsed: _Parsed, header: Header, wanted: Sequence[str], *, is_unended
     cells, lines, width = parsed.cells, parsed.lines, parsed.cells.num_columns
     positions = [header.positions(name)[0] for name in wanted]
     asked = pl.DataFrame(cells.select(sorted(set(positions))))
-    rows = side_by_side(asked, (pl.col(str(at)).str.strip_chars() for at in positions), wanted)
+    rows = side_by_side(asked, (_unquoted(asked[str(at)]).str.strip_chars() for at in positions), wanted)
     is_filled = rows.select(pl.any_horizontal(pl.all().str.len_bytes() > 0)).to_series()
     if not is_filled.all():  # in the wanted columns
         is_filled.scatter((~is_filled).arg_true(), _filled(cells.filter((~is_filled).to_arrow())))
@@ -145,6 +147,11 @@ def _batch(parsed: _Parsed, header: Header, wanted: Sequence[str], *, is_unended
     return batch.without_header([header.cells[at] for at in positions])
 
 
+def _unquoted(column: pl.Series) -> pl.Expr:
+    cells = pl.col(column.name)
+    return cells.str.replace(STILL_QUOTED, "$1") if column.str.ends_with('"').any() else cells
+
+
 def _headers(text: TextIO) -> Iterator[Header]:
     """Each has the number of its last line: a heading that wraps in a spreadsheet spans several."""
     row, first = "", 1
@@ -159,7 +166,11 @@ def _headers(text: TextIO) -> Iterator[Header]:
         elif row.count('"') % 2 and OPEN_CELL.search(row):
             continue
         else:
-            readings = [Header(number, cells, mark) for mark in DELIMITERS for cells in _rows(row, mark, 1)]
+            readings = [
+                Header(number, [re.sub(STILL_QUOTED, r"\1", cell) for cell in cells], mark)
+                for mark in DELIMITERS
+                for cells in _rows(row, mark, 1)
+            ]
             yield from sorted(readings, key=lambda header: -len(header.cells))
         row, first = "", number + 1
     if row:

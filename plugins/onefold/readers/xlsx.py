@@ -14,7 +14,7 @@ from typing import IO, Any
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.escape import unescape
-from openpyxl.worksheet._reader import WorkSheetParser
+from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 
 from onefold.errors import OnefoldError, not_one_of
 from onefold.readers.batch import Batch, batched
@@ -24,6 +24,7 @@ from onefold.readers.table import OPENING_LINES, Header, find_header
 
 MOST_ROWS = 1_048_576  # the format's own limit
 ROW_OR_STRING = re.compile(rb"<(?:\w{1,20}:)?(?:row|si)[ >/]")
+UNSAVED = "a formula with no saved value: recalculate the workbook in a spreadsheet, and save it"
 
 warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions; some quote a cell
 
@@ -49,7 +50,7 @@ class Workbook:
             header = find_header((row for sheet in fit or sheets for row in _opening(sheet)), wanted)
             positions, size = [header.positions(name)[0] for name in wanted], 0
             rows = (
-                (line, [_text(fit[0], cells[at]) if at in cells else "" for at in positions])
+                (line, UNSAVED if _lacks_value(cells, positions) else _texts(fit[0], cells, positions))
                 for line, cells in _rows(fit[0])
                 if line > header.line
             )
@@ -64,10 +65,7 @@ class Workbook:
             sheet = next(sheet for sheet in sheets if sheet.title == header.within)
             for line, cells in _rows(sheet):
                 if line > header.line:
-                    yield (
-                        line,
-                        [_text(sheet, cells[at]) if at in cells else "" for at in range(max(cells) + 1)],
-                    )
+                    yield line, _texts(sheet, cells, range(max(cells) + 1))
 
     @contextmanager
     def _sheets(self) -> Iterator[tuple[list[Any], int]]:
@@ -78,6 +76,9 @@ class Workbook:
                 reader = ExcelReader(file, read_only=True, data_only=True, keep_links=False)
                 reader.archive = archive
                 reader.read()
+                reader.wb.is_uncalculated = b'fullCalcOnLoad="1"' in archive.read(
+                    reader.parser.workbook_part_name
+                )
             sheets = {sheet.title: sheet for sheet in reader.wb.worksheets}
             meant = [
                 sheet
@@ -120,18 +121,17 @@ def _opening(sheet: Any) -> Iterator[Header]:
     width = max((max(cells) + 1 for _, cells in rows), default=0)
     check_columns(width)
     for line, cells in rows:
-        yield Header(
-            line, [_text(sheet, cells[at]) if at in cells else "" for at in range(width)], sheet.title
-        )
+        yield Header(line, _texts(sheet, cells, range(width)), sheet.title)
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, Cells]]:
     """Not iter_rows, which trusts the size that a sheet declares, fills each gap and keeps rows' heights."""
     book = sheet.parent
     with _parsing(), sheet._get_source() as xml:
-        parser = WorkSheetParser(
+        parser = _Parser(
             xml, sheet._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats
         )
+        parser.is_uncalculated = book.is_uncalculated
         last = 0
         for line, cells in parser.parse():
             parser.row_dimensions.clear()
@@ -141,9 +141,33 @@ def _rows(sheet: Any) -> Iterator[tuple[int, Cells]]:
                 yield line, filled
 
 
+class _Parser(WorkSheetParser):  # type: ignore[misc]
+    """A program that writes formulas and cannot calculate them saves no value, or else 0."""
+
+    is_uncalculated = False
+
+    def parse_cell(self, element: Any) -> Any:
+        cell = super().parse_cell(element)
+        if element.find(FORMULA_TAG) is not None and element.get("t", "n") == "n":
+            saved = element.findtext(VALUE_TAG)
+            if not saved or (saved == "0" and self.is_uncalculated):
+                cell |= {"data_type": "f", "value": ""}
+        return cell
+
+
 def _holds_something(cell: dict[str, Any]) -> bool:
-    value = cell["value"]
-    return cell["data_type"] != "e" and (bool(value.strip()) if isinstance(value, str) else value is not None)
+    value, kind = cell["value"], cell["data_type"]
+    return kind == "f" or (
+        kind != "e" and (bool(value.strip()) if isinstance(value, str) else value is not None)
+    )
+
+
+def _lacks_value(cells: Cells, positions: Sequence[int]) -> bool:
+    return any(cells[at]["data_type"] == "f" for at in positions if at in cells)
+
+
+def _texts(sheet: Any, cells: Cells, positions: Sequence[int]) -> list[str]:
+    return [_text(sheet, cells[at]) if at in cells else "" for at in positions]
 
 
 def _text(sheet: Any, cell: dict[str, Any]) -> str:

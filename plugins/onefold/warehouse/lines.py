@@ -99,7 +99,10 @@ def _blanks(side: Side, profile: Profile) -> dict[str, list[str]]:
 
 def date_styles(side: Side, profile: Profile) -> dict[str, str]:
     """By reading."""
-    return {given.reading: profile.date_style(side, given.header) for given in side.inputs if given.is_date}
+    return {
+        reading: profile.date_style(headers).name(side.source.date_order)
+        for reading, headers in side.dates.items()
+    }
 
 
 def field_columns(
@@ -122,7 +125,7 @@ def field_columns(
                 value = _order(styles.get(reading, "dmy"))
             yield _named(value, f"{reading}__{part}")
         if any(given.part == NIR for given in inputs):
-            said = {NIR_SUPPLIES[field.type.name]: prepared_column(reading, NIR), "order": _order("dmy")}
+            said = {NIR_SUPPLIES[field.type.name]: prepared_column(reading, NIR), "order": _order("dmy nir")}
             for part in parts_of(field):
                 yield _named(said.get(part, BLANK), f"{NIR}_{reading}__{part}")
 

@@ -82,6 +82,7 @@ select
     digits,
     {{ next_value_id() }} as value_id,
     {{ batch() }} as batch,
+    given_order = 'dmy nir' as is_from_nir,
     make_date(year, month, day) - make_date(1800, 1, 1) as day_number,
     {% for key, number in small_keys.items() %}
         cast({{ number }} as smallint) as {{ key }}_key,

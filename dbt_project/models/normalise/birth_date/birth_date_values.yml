@@ -14,6 +14,8 @@ models:
         description: From 1800 to 2099. Null where it has two digits, since no century is guessed.
       - name: value_id
         description: Stands for the row in keys and pairs.
+      - name: is_from_nir
+        description: Whether a social security number supplied it, which the load marks with the order `dmy nir`.
       - name: day_number
         description: Days since 1800-01-01, for a whole date.
       - name: date_key

@@ -135,6 +135,12 @@ def test_an_upload_needs_no_name(name):
     assert [list(row) for one in batches for row in one.rows.rows()] == CLIENTS[1:]
 
 
+@pytest.mark.parametrize("name", [*COMPRESSIONS, "zip"])
+def test_a_compressed_upload_is_not_told_to_change_its_name(name):
+    with pytest.raises(OnefoldError, match="Unpack it first"):
+        uploaded(REWRITINGS[name].write(CLIENTS))
+
+
 def cells_of(table, *names):
     return [cell for one in table.read(names) for row in one.rows.rows() for cell in row]
 

@@ -93,7 +93,7 @@ def command(*arguments):
 
 def search_indexes(job):
     return job.query(
-        "select indexname from pg_indexes where indexname ~ '^search_' and schemaname ^@ {name}",
+        "select indexname from pg_indexes where indexname ~ '^search_' and schemaname ^@ {name} order by 1",
         name=job.name,
     )
 

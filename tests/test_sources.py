@@ -92,6 +92,7 @@ def test_files_dealt_among_every_rewriting_give_the_same_scores(job):
             "the error InvalidTextRepresentation.$",
         ),
         ({"query": "select * from {table} for update"}, "in a read-only transaction"),
+        ({"query": "delete from {table} returning *"}, "one `select` that changes nothing"),
         ({"query": "table {table}", "connection": "ONEFOLD_UNSET"}, "ONEFOLD_UNSET is not set"),
     ],
 )

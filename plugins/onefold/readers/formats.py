@@ -12,7 +12,7 @@ from onefold.errors import OnefoldError
 from onefold.readers.delimited import Delimited
 from onefold.readers.fixed_width import FixedWidth
 from onefold.readers.json_lines import JsonLines
-from onefold.readers.packing import Opener, open_zip, readable, suffix_of, unpacked
+from onefold.readers.packing import COMPRESSIONS, Opener, is_workbook, open_zip, readable, suffix_of, unpacked
 from onefold.readers.signatures import PARQUET, SIGNATURE_BYTES, ZIP, kind_of
 from onefold.readers.table import Table
 from onefold.readers.text import decoded
@@ -34,13 +34,17 @@ def table_in(path: Path, member: str = "", source: Source | None = None) -> Tabl
 
 def uploaded(content: bytes) -> Table:
     """It has no name, so its first bytes give its format."""
-    format_name = {ZIP: "xlsx", PARQUET: "parquet"}.get(kind_of(content[:SIGNATURE_BYTES]))
+    kind = kind_of(content[:SIGNATURE_BYTES])
+    format_name, is_packed = {ZIP: "xlsx", PARQUET: "parquet"}.get(kind), kind in dict(COMPRESSIONS.values())
     if re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"', content):
         format_name = "json-lines"
     if format_name == "xlsx":
         with readable(), open_zip(io.BytesIO(content)) as archive:
+            is_packed = not is_workbook(archive)
             if sum(part.file_size for part in archive.infolist()) > MOST_UPLOADED:
                 raise OnefoldError(f"The workbook unpacks to over {MOST_UPLOADED // 10**6} MB. Split it.")
+    if is_packed:
+        raise OnefoldError("The file is compressed. Unpack it first.")
 
     @contextmanager
     def open_bytes() -> Iterator[io.BufferedReader]:

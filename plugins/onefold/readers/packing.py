@@ -47,7 +47,7 @@ def members(path: Path) -> list[str]:
     if path.suffix.lower() != ".zip":
         return [""]
     with about(path.name), readable(), path.open("rb") as file, open_zip(file) as archive:
-        if "[Content_Types].xml" in archive.namelist():
+        if is_workbook(archive):
             raise OnefoldError("this is a workbook, and not a zip archive. End its name with .xlsx.")
         names = sorted(name for name in archive.namelist() if _is_shown(name))
         if not names:
@@ -57,6 +57,10 @@ def members(path: Path) -> list[str]:
         if len(set(names)) < len(names):
             raise OnefoldError("the archive holds two files of one name. Keep one.")
     return names
+
+
+def is_workbook(archive: zipfile.ZipFile) -> bool:
+    return "[Content_Types].xml" in archive.namelist()
 
 
 def only_member(path: Path) -> str:

@@ -15,6 +15,7 @@ from onefold.readers.limits import LONGEST_CELL
 from onefold.readers.table import Header, find_header
 
 ROWS_PER_FETCH = 2_000
+NOT_A_SELECT = ("42601", "0A000", "25006")  # bad syntax, a write within `with`, a write by a function
 # By the name of a type, or else by its category.
 AS_TEXT = {
     "timestamp": "replace(date_trunc('second', {0})::text, ' 00:00:00', '')",
@@ -91,9 +92,10 @@ def _worded() -> Iterator[None]:
         if error.pgcode is None:
             said = str(error).strip().partition("\n")[0]
             raise TransientError(
-                f"Postgres cannot be reached: {said}. Check the server, then run again."
+                f"Postgres cannot be reached: {said}. Check the server and the login, then run again."
             ) from None
         is_safe = error.pgcode[:2] in ("0A", "25", "3F", "42")
         said = str(error.diag.message_primary) if is_safe else f"the error {type(error).__name__}"
         kind = TransientError if isinstance(error, psycopg2.OperationalError) else OnefoldError
-        raise kind(f"Postgres answered: {said}.") from None
+        hint = " A query must be one `select` that changes nothing." if error.pgcode in NOT_A_SELECT else ""
+        raise kind(f"Postgres answered: {said}.{hint}") from None

@@ -19,7 +19,7 @@ from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 from onefold.errors import OnefoldError, not_one_of
 from onefold.readers.batch import Batch, batched
 from onefold.readers.limits import LONGEST_LINE, MOST_HELD, check_columns, check_expansion
-from onefold.readers.packing import Opener, damaged, open_zip, seekable
+from onefold.readers.packing import Opener, damaged, is_workbook, open_zip, seekable
 from onefold.readers.table import OPENING_LINES, Header, find_header
 
 MOST_ROWS = 1_048_576  # the format's own limit
@@ -92,7 +92,7 @@ class Workbook:
 
 def _require_readable(archive: zipfile.ZipFile) -> None:
     names = archive.namelist()
-    if "[Content_Types].xml" not in names:
+    if not is_workbook(archive):
         raise OnefoldError("this is a zip archive, and not a workbook. End its name with .zip.")
     with _parsing():
         is_strict = b"purl.oclc.org/ooxml" in archive.read("_rels/.rels")

@@ -106,7 +106,7 @@ def search_for_one_identity(
 )
 def search_for_a_file(
     visit: Looking,
-    file: Annotated[bytes, Body(media_type="text/csv")],
+    file: Annotated[bytes, Body(media_type="text/csv")] = b"",
     limit: Limit = 5,
     format: Format = "json",
 ) -> Response:

@@ -69,11 +69,11 @@ TEN_PEOPLE = (
     "Aurel Vaskovic", "Brigid Oyelaran", "Casimir Thistlewood", "Dagny Pellegrom", "Evander Quillfeldt",
     "Fenna Rzepecki", "Gaspard Umbreit", "Halima Wojtowicz", "Isidor Xanthakis", "Jorunn Yarbrough",
 )  # fmt: skip
-# Ten exact duplicates, but for an email that never agrees.
+# Ten exact duplicates, but for a phone that never agrees.
 COPIES = [
-    row(f"{n}{copy}", *name.split(), f"19{40 + 5 * n}-06-{13 + n}", email=f"{copy * 5}{n * 7919}@example.org")
+    row(f"{n}{copy}", *name.split(), f"19{40 + 5 * n}-06-{13 + n}", phone=phone)
     for n, name in enumerate(TEN_PEOPLE)
-    for copy in "ab"
+    for copy, phone in (("a", f"31255501{n}4"), ("b", f"77386627{n}9"))
 ]
 
 
@@ -109,7 +109,7 @@ def few(new_job):
 
 @pytest.fixture(scope="module")
 def thousands(new_job):
-    return deduplicated(new_job(), [*CASES, *COPIES, *crowd(), ana("ana 2")])
+    return deduplicated(new_job(), [*CASES, *crowd(), ana("ana 2")])
 
 
 @pytest.fixture(params=["few", "thousands"])
@@ -230,6 +230,8 @@ def test_exact_duplicates_and_a_field_that_never_agrees(job):
 
 
 def test_exact_duplicates_and_unrelated_rows_among_thousands(thousands):
+    thousands.write("crm-copies", COPIES)
+    thousands.run()
     assert {crm(f"{n}a", f"{n}b") for n in range(10)} | {crm("x7"), crm("null")} <= thousands.groups()
     assert all(math.isfinite(bits) for pair in thousands.pairs().values() for bits in pair.weights.values())
 

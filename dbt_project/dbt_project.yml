@@ -14,9 +14,6 @@ flags:
 models:
   onefold:
     +materialized: table
-    # Work tables can be rebuilt, so they skip the write-ahead log.
-    +unlogged: true
-    +post-hook: "{{ gather_statistics() }}"
     blocking:
       words:
         +enabled: "{{ var('signs_words') | as_bool }}"

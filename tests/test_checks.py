@@ -79,7 +79,7 @@ def failure_of(job):
     assert before[0]
     assert [job.query(table) for table in tables] == before
     assert job.query("select status from runs order by run_id")[-1].status == "failed"
-    stored = [*data_docs(job.name).parents[2].rglob("*.json"), *data_docs(job.name).parent.rglob("*.html")]
+    stored = [*data_docs(job.name).parents[1].rglob("*.json"), *data_docs(job.name).parent.rglob("*.html")]
     told = str(failure.value) + "".join(path.read_text() for path in stored)
     assert not [p for p in PEOPLE if any(p[key] in told for key in ("id", "surname", "birth_date"))]
     return str(failure.value)

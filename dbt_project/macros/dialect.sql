@@ -129,12 +129,3 @@
         set_config('enable_parallel_hash', 'off', true)
     from {{ excluded }}
 {%- endmacro %}
-
-
-{% macro gather_statistics() -%}
-    {{ adapter.dispatch('gather_statistics', 'onefold')() }}
-{%- endmacro %}
-
-{% macro postgres__gather_statistics() -%}
-    {% if model.config.materialized == 'table' %}analyze {{ this }}{% endif %}
-{%- endmacro %}

@@ -4,16 +4,21 @@ import logging
 import math
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 import great_expectations as gx
 import pandas as pd
 from great_expectations.checkpoint.actions import UpdateDataDocsAction
 from great_expectations.core import RunIdentifier
-from great_expectations.data_context.types.base import ProgressBarsConfig
+from great_expectations.data_context.types.base import (
+    DataContextConfig,
+    InMemoryStoreBackendDefaults,
+    ProgressBarsConfig,
+)
 from great_expectations.expectations.core.expect_column_max_to_be_between import ExpectColumnMaxToBeBetween
 
 from onefold.machine import state_folder
-from onefold.quality.measure import Measure
+from onefold.quality.measure import Measure, data_docs
 from onefold.quality.pages import SITE
 
 logging.getLogger("great_expectations").setLevel(logging.ERROR)
@@ -21,15 +26,7 @@ logging.getLogger("great_expectations").setLevel(logging.ERROR)
 
 def failures(name: str, suite_name: str, run_id: int, measures: Sequence[Measure]) -> list[Measure]:
     """The suite runs on one row of counts, which is far quicker than the data and holds nothing personal."""
-    folder = state_folder("checks", name)
-    # The last run's definitions go, since updating a suite compares each expectation with every other.
-    for definition_file in folder.glob(f"gx/*/{suite_name}.json"):
-        definition_file.unlink()
-    context = gx.get_context(mode="file", project_root_dir=folder)
-    context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    assert context.config.data_docs_sites
-    context.config.data_docs_sites["local_site"].update(SITE)
-
+    context = gx.get_context(_project(name), mode="ephemeral")
     columns = {_plain(f"{m.check}: {m.subject} (check {number})"): m for number, m in enumerate(measures, 1)}
     suite = gx.ExpectationSuite(
         suite_name, [_expectation(column, measure) for column, measure in columns.items()]
@@ -56,6 +53,23 @@ def failures(name: str, suite_name: str, run_id: int, measures: Sequence[Measure
         if r.expectation_config and not r.success
     }
     return [measure for column, measure in columns.items() if column in failed]
+
+
+def _project(name: str) -> DataContextConfig:
+    """Only the outcomes and their pages are kept, since each run writes its own suites."""
+
+    def on_disk(folder: Path) -> dict[str, object]:
+        return {"store_backend": {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(folder)}}
+
+    project = DataContextConfig(
+        store_backend_defaults=InMemoryStoreBackendDefaults(),
+        data_docs_sites={
+            "local_site": {"class_name": "SiteBuilder", **on_disk(data_docs(name).parent), **SITE}
+        },
+        progress_bars=ProgressBarsConfig(globally=False),
+    )
+    project.stores["validation_results_store"] |= on_disk(state_folder("checks", name, "outcomes"))
+    return project
 
 
 def _expectation(column: str, measure: Measure) -> ExpectColumnMaxToBeBetween:

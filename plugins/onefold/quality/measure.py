@@ -19,4 +19,4 @@ class Measure:
 
 def data_docs(name: str) -> Path:
     """Where a job's measures are shown."""
-    return state_folder("checks", name) / "gx" / "uncommitted" / "data_docs" / "local_site" / "index.html"
+    return state_folder("checks", name) / "data_docs" / "index.html"

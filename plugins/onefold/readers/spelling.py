@@ -5,7 +5,9 @@ from collections.abc import Callable
 
 import polars as pl
 
-GARBLED = r"[ÂÃÄÅ][^\x00-\x7fÀ-ÿ]|â€."  # UTF-8 that was read as Windows-1252, here or before the export
+# A Latin letter or a mark in UTF-8 that was read as Windows-1252 or Latin-1, here or before the export.
+LATER_BYTE = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ\ufffd]"  # noqa: RUF001
+GARBLED = f"[ÂÃÄÅ]{LATER_BYTE}|â€{LATER_BYTE}"
 
 
 def each(values: pl.Series, pattern: str, change: Callable[[str], str]) -> pl.Series:
@@ -19,9 +21,8 @@ def each(values: pl.Series, pattern: str, change: Callable[[str], str]) -> pl.Se
 
 
 def ungarbled(text: str) -> str:
-    """As a whole, then letter by letter, since a stray byte hides the rest."""
-    from ftfy import fix_encoding
+    def meant(letter: re.Match[str]) -> str:
+        read_as = "latin-1" if max(letter[0]) <= "\xff" else "cp1252"
+        return letter[0].encode(read_as, "replace").decode(errors="replace")[0]
 
-    # ftfy's guesses would join a stray byte to its neighbour, and so shift the columns of fixed width.
-    whole = fix_encoding(text, restore_byte_a0=False, decode_inconsistent_utf8=False)
-    return re.sub(GARBLED, lambda letter: fix_encoding(letter[0]), whole)
+    return re.sub(GARBLED, meant, text)

@@ -126,7 +126,7 @@ def invoke(database: Database, config: Config, *arguments: str) -> Any:
 
 
 def build(database: Database, config: Config, *selection: str) -> None:
-    on_models(database, config, "run", "--fail-fast", "--no-populate-cache", "--select", *selection)
+    on_models(database, config, "run", "--fail-fast", "--select", *selection)
 
 
 def on_models(database: Database, config: Config, *arguments: str) -> Any:

@@ -19,7 +19,7 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint dbt_project/analyses dbt_project/models dbt_project/tests
 
-# In the order of the files, so that the services, which take longest, start first.
+# In the order that conftest.py gives.
 pytest: install
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
@@ -34,6 +34,7 @@ constraints: $(BIN)/uv
 # Without bytecode, every import is several times slower.
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
 	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --constraints constraints.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -q plugins ml
 	@touch $@
 
 $(BIN)/uv:

@@ -5,7 +5,11 @@ import os
 import uuid
 from pathlib import Path
 
+os.environ.setdefault("POLARS_MAX_THREADS", "1")  # read as it is imported
+
+import jinja2
 import pytest
+from dbt_common.tests import enable_test_caching
 from hypothesis import settings
 
 from jobs import Job
@@ -15,6 +19,40 @@ from onefold.warehouse.server import private_server
 gc.set_threshold(100_000)
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+# Each job would have dbt parse and compile the same templates again.
+enable_test_caching()
+compile_template, compiled = jinja2.Environment.compile, {}
+
+
+def compile_once(environment, source, *arguments, **options):
+    if not (isinstance(source, str) and type(environment).__module__.startswith("dbt")):
+        return compile_template(environment, source, *arguments, **options)
+    if (key := repr((type(environment), source, arguments, options))) not in compiled:
+        compiled[key] = compile_template(environment, source, *arguments, **options)
+    return compiled[key]
+
+
+jinja2.Environment.compile = compile_once
+
+# The longest start first, so that no worker is left alone at the end.
+LONGEST = (
+    "services",
+    "test_nothing_lost.py",
+    "test_increments.py",
+    "test_any_order.py",
+    "test_checks.py",
+    "test_blocking.py",
+    "test_entity_cases.py",
+    "test_review.py",
+    "test_lookup.py",
+    "test_commands.py",
+    "test_spellings.py",
+    "test_cases.py",
+    "test_dbt.py",
+    "test_types.py",
+    "test_sources.py",
+)
+
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -22,8 +60,13 @@ settings.load_profile("quick")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """The tests of a file, or of a folder, share their fixtures, so one worker runs them all."""
+
+    def group(item):
+        return item.path.relative_to(Path(__file__).parent).parts[0]
+
+    items.sort(key=lambda item: (*LONGEST, group(item)).index(group(item)))
     for item in items:
-        item.add_marker(pytest.mark.xdist_group(item.path.relative_to(Path(__file__).parent).parts[0]))
+        item.add_marker(pytest.mark.xdist_group(group(item)))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -39,10 +39,12 @@
 {% endmacro %}
 
 
-{# By way of a new table, since the query of an insert is never run in parallel. #}
+{# By way of a new table, since the query of an insert is never run in parallel. By name, since the order of the
+   keys' columns follows the blocking rules. #}
 {% macro appended_rows() %}
     create temporary table new_rows on commit drop as (
         {{ sql }}
     );
-    insert into {{ this }} select * from new_rows
+    {% set columns = adapter.get_columns_in_relation(this) | map(attribute='quoted') | join(', ') %}
+    insert into {{ this }} ({{ columns }}) select {{ columns }} from new_rows
 {% endmacro %}

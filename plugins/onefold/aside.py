@@ -4,7 +4,6 @@ Functions are given by name, which spares the first process their imports. Where
 as in an Airflow task, they are called in place.
 """
 
-import gc
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from traceback import format_exc
 from typing import Any
 
 from onefold.errors import OnefoldError, TransientError
+from onefold.machine import python_module
 
 _second: ContextVar[Connection | None] = ContextVar("second", default=None)
 
@@ -24,7 +24,7 @@ _second: ContextVar[Connection | None] = ContextVar("second", default=None)
 def second_process() -> Iterator[None]:
     """If this process is killed, the pipe closes, and the second one ends too."""
     ours, theirs = Pipe()
-    command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno())]
+    command = python_module(__name__, str(theirs.fileno()))
     with ours, subprocess.Popen(command, pass_fds=[theirs.fileno()], process_group=0) as process:
         theirs.close()
         token = _second.set(ours)
@@ -72,6 +72,5 @@ def _serve(pipe: Connection) -> None:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(100_000)  # as the command does
     with suppress(EOFError, ConnectionError):
         _serve(Connection(int(sys.argv[1])))

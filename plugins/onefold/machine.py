@@ -1,6 +1,7 @@
 """Where things are on this machine, and how much of it there is."""
 
 import os
+import sys
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -25,3 +26,9 @@ def bundled(name: str) -> Path:
     """`dags` or `dbt_project`: inside the package in a wheel, at the root in a checkout."""
     package = Path(__file__).parent
     return package / name if (package / name).is_dir() else package.parents[1] / name
+
+
+def python_module(name: str, *arguments: str) -> list[str]:
+    """As `python -m`, but collecting garbage seldom, which takes seconds off large imports."""
+    run = f"import gc, runpy; gc.set_threshold(100_000); runpy.run_module('{name}', None, '__main__', True)"
+    return [sys.executable, "-P", "-c", run, *arguments]

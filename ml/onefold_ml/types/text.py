@@ -44,7 +44,7 @@ def _numbers(pairs: FieldPairs) -> tuple[pl.Series, pl.Series]:
     """A number that one record has in its name counts for the other if any of its texts has it."""
 
     def found(text: pl.Series) -> pl.Series:
-        whole = text.fill_null("").str.replace_all(r"(\d)\.0+\b", "$1")  # 5.0 is 5
+        whole = text.fill_null("").str.replace_all(r"(\d)\.00?\b", "$1")  # 5.0 and 5.00 are 5
         return whole.str.extract_all(r"\d+(?:\.\d+)*").list.unique()
 
     one, other = found(pairs.left["text"]), found(pairs.right["text"])

@@ -4,6 +4,7 @@ import os
 import sys
 
 from onefold.errors import OnefoldError, not_one_of
+from onefold.machine import python_module
 from onefold.services import airflow, mlflow, processes
 from onefold.services.health import is_healthy
 from onefold.services.relay import relay
@@ -38,4 +39,4 @@ def serve(name: str, *, check: bool) -> None:
 
 
 def _become(command: list[str], environment: dict[str, str]) -> None:
-    os.execve(sys.executable, [sys.executable, "-P", "-m", *command], environment)
+    os.execve(sys.executable, python_module(*command), environment)

@@ -4,13 +4,13 @@ import json
 import logging
 import pickle
 import subprocess
-import sys
 from contextlib import suppress
 
 from psycopg2 import errors, sql
 
 from onefold.config import Config
 from onefold.errors import OnefoldError
+from onefold.machine import python_module
 from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.database import Database
 
@@ -36,7 +36,7 @@ def compiled_queries(database: Database, config: Config, reading: str) -> dict[s
 def _compiled(database: Database, config: Config) -> dict[str, str]:
     log.warning("compiling the queries for look-ups, once")
     done = subprocess.run(
-        [sys.executable, "-P", "-m", "onefold.lookup.compiling"],
+        python_module("onefold.lookup.compiling"),
         input=pickle.dumps((database.dsn, config)),
         capture_output=True,
     )

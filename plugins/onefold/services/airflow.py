@@ -4,7 +4,6 @@ import base64
 import json
 import os
 import subprocess
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from psycopg2.extensions import parse_dsn
 from sqlalchemy import URL
 
 from onefold.errors import OnefoldError
-from onefold.machine import bundled, home
+from onefold.machine import bundled, home, python_module
 from onefold.services.accounts import passwords_file
 from onefold.services.settings import ADMIN, Settings, folder
 
@@ -81,7 +80,7 @@ def airflow(settings: dict[str, str], *arguments: str) -> None:
     log = Path(settings["AIRFLOW_HOME"], "commands.log")
     with log.open("a") as output:
         done = subprocess.run(
-            [sys.executable, "-P", "-m", "airflow", *arguments],
+            python_module("airflow", *arguments),
             env=settings, cwd=log.parent, stdin=subprocess.DEVNULL, stdout=output, stderr=output,
         )  # fmt: skip
     if done.returncode:

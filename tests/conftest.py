@@ -9,6 +9,7 @@ os.environ.setdefault("POLARS_MAX_THREADS", "1")  # read as it is imported
 
 import jinja2
 import pytest
+from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.tests import enable_test_caching
 from hypothesis import settings
 
@@ -33,6 +34,8 @@ def compile_once(environment, source, *arguments, **options):
 
 
 jinja2.Environment.compile = compile_once
+# To label a notice, dbt inspects its stack. Under pytest, that takes a third of a small run.
+BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")
 
 # The longest start first, so that no worker is left alone at the end.
 LONGEST = (

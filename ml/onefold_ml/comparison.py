@@ -1,9 +1,8 @@
 """How two values can agree, and what one comparison found in a batch of pairs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -76,12 +75,6 @@ class Evidence:
     )
     position: Floats | None = None  # between the levels of a scale
     strength: Floats | float = 1.0  # how much of its weight is not already in another aspect's
-
-    def __getitem__(self, rows: Flags) -> "Evidence":
-        """For some of the pairs, and without the measures."""
-        given = {one.name: getattr(self, one.name) for one in fields(self)}
-        cut: dict[str, Any] = {k: v[rows] for k, v in given.items() if isinstance(v, np.ndarray)}
-        return replace(self, measures={}, **cut)
 
     @cached_property
     def log_chance(self) -> Floats:

@@ -10,9 +10,8 @@ from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.pairs import Batch, PairReader
 from onefold.warehouse.runs import Run
 from onefold_ml import em
-from onefold_ml.rivals import Rivals, is_local
+from onefold_ml.rivals import Rivals
 
-ENOUGH_PAIRS = 100_000
 NOT_PROPOSED = """(
     select * from {work}.random_pairs
     where (left_record, right_record) not in (
@@ -33,16 +32,12 @@ def sampled_shares(run: Run) -> list[float]:
 
 
 def fit(run: Run, reader: PairReader, candidates: Batch, share: float) -> models.Version:
-    """The candidates are those of a `share` of the left records, which have the lowest draws.
+    """The candidates are those of a `share` of the left records.
 
     The same records under the same configuration give the same model, which keeps its version.
     """
     database, config, counts, reading = run.database, run.config, run.counts(), run.row().reading
     (pairs, findings), records = candidates, [counts[f"{side} records"] for side in SIDES]
-    if pairs.height > ENOUGH_PAIRS and is_local(config.rivalry):
-        share *= ENOUGH_PAIRS / pairs.height
-        drawn = (pairs["draw"] < share).to_numpy()
-        pairs, findings = pairs.filter(drawn), {key: found[drawn] for key, found in findings.items()}
     _, others = next(reader.parts(database.compose(NOT_PROPOSED)))
     population = em.Population(share * records[0], records[1], config.rivalry)
     model = em.fit(findings, Rivals.of(pairs, config.rivalry), others, population, config.stance)

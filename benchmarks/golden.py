@@ -36,7 +36,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the generated files")
     parser.add_argument("--records", type=int, default=1_000_000)
-    parser.add_argument("--rounds", type=int, default=20, help="each with strings of its own")
+    parser.add_argument("--rounds", type=int, default=100, help="each with strings of its own")
     given = parser.parse_args()
     if not (path := given.folder / "linkage.yml").exists():
         write_job(path, given.records)

@@ -33,7 +33,7 @@ def write(path, rows):
 
 
 def proposed(job):
-    tables = ("neighbours", "word_pairs", "candidate_pairs")
+    tables = ("neighbours", "candidate_pairs", *([] if job.name.endswith("large") else ["word_pairs"]))
     return {name: set(job.query(f"select left_record, right_record from {{work}}.{name}")) for name in tables}
 
 
@@ -53,7 +53,19 @@ def changed_after_a_run(job, files):
 
 @pytest.fixture(scope="module")
 def linked(new_job):
+    return products_linked(new_job())
+
+
+@pytest.fixture(scope="module")
+def linked_as_if_large(new_job):
     job = new_job()
+    job.name += "_large"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(blocking, "FEW_RECORDS", 100)
+        return products_linked(job)
+
+
+def products_linked(job):
     write_products(job.folder, job.name, 400)
     job.settings = read_config(job.folder / "linkage.yml").model_dump(mode="json", exclude_unset=True)
     return changed_after_a_run(job, [job.folder / "shop.csv", job.folder / "market.csv"])
@@ -77,7 +89,7 @@ def deduplicated(new_job):
     return changed_after_a_run(job, [job.folder / "items.csv"])
 
 
-@pytest.mark.parametrize("name", ["linked", "deduplicated"])
+@pytest.mark.parametrize("name", ["linked", "linked_as_if_large", "deduplicated"])
 def test_an_increment_agrees_with_a_run_from_empty(name, request):
     job = request.getfixturevalue(name)
     results = "select left_id, right_id, score, decision from scores"
@@ -89,6 +101,23 @@ def test_an_increment_agrees_with_a_run_from_empty(name, request):
     assert "work: rebuild" in job.run(**ACCEPTED)
     assert proposed(job) == pairs
     assert set(job.query(results)) == scores
+
+
+def test_a_large_index_finds_a_text_with_slips_and_with_words_moved(linked_as_if_large):
+    job = linked_as_if_large
+    config = read_config(job.path)
+    field = next(name for name, field in config.fields.items() if field.type == "text")
+    stored = job.query(
+        f"select distinct right_id, right_values ->> '{field}' as text from matches order by 1 limit 30"
+    )
+    texts = [
+        " ".join(word[:-1] if word.isalpha() else word for word in row.text.split()[::-1]) for row in stored
+    ]
+    with closing(Searcher(config)) as searcher:
+        found = searcher.search(pl.DataFrame({field: texts}), "test", "test", limit=30)
+    assert {(at, row.right_id) for at, row in enumerate(stored)} <= set(
+        found.select("row", "right_id").rows()
+    )
 
 
 def test_a_crowd_is_one_entity_from_a_few_pairs_each(deduplicated):

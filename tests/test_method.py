@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 from onefold_ml.clustering import Clustering
 from onefold_ml.comparison import Comparison, Level
-from onefold_ml.grams import Rarity, count_grams
+from onefold_ml.grams import Rarity, count_grams, grams, selective_terms
 from onefold_ml.model import SAME, Model, Rates
 from onefold_ml.rivals import Rivals
 from onefold_ml.similarity import affine_gap, overlap
+from onefold_ml.slips import spelt_alike
 
 TEXTS = st.lists(st.text("AB王 ", max_size=9).map(str.strip), min_size=2, max_size=8)
 
@@ -35,6 +36,25 @@ def test_a_rare_word_counts_for_more_than_a_common_one_in_any_order():
         lefts, column("VORLANEC", *["VORLANEC SCHOOL"] * 2, None), rarity
     )
     assert min(rare, reordered) > 0.7 > 0.2 > common > blank == 0
+
+
+def test_words_one_slip_apart_take_one_spelling_unless_they_are_codes_or_short():
+    one, other = (
+        column("JON SMITH", "TV KX200", "MAC PRO", None),
+        column("SMIHT JOHN", "TV KX300", "MAX PRO", "A"),
+    )
+    left, right, counts = spelt_alike(one, other)
+    assert (left[0], right[0], counts.tolist()) == ("JOHN SMIHT", "SMIHT JOHN", [2, 0, 0, 0])
+    assert left[1:].equals(one[1:]) and right[1:].equals(other[1:])
+    assert [texts.to_list() for texts in spelt_alike(other, one)[:2]] == [right.to_list(), left.to_list()]
+
+
+@given(TEXTS)
+def test_the_terms_of_a_text_ignore_the_rest_of_its_batch(texts):
+    for terms in (grams, selective_terms):
+        together = terms(column(*texts, None))
+        assert all((together[[at]] != terms(column(text))).nnz == 0 for at, text in enumerate(texts))
+        assert together[[len(texts)]].nnz == 0
 
 
 @given(TEXTS)

@@ -12,7 +12,7 @@ cross join lateral (
             and {{ is_hopeful(rule) }}
         {{ 'union' if not loop.last }}
     {% endfor %}
-    {% if var('signs_words') %}
+    {% if var('signs_words') or var('has_neighbours') %}
         union
         select {{ columns }}
         from {{ right_hand('keys') }} as r

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from onefold_ml.arrays import Flags, holds
 from onefold_ml.fields import Field
+from onefold_ml.grams import Terms, grams, selective_terms
 from onefold_ml.signatures import ENOUGH_BITS, Signature, looser_signatures, signatures
 
 ALL_PAIRS = 20_000  # a file with no more pairs than this is compared whole
@@ -15,9 +16,10 @@ LEAST_BUDGET, PAIRS_PER_RECORD = 300_000, 10
 MOST_FOR_A_LEFT_RECORD = 300  # pairs; so that a few records against very many stay quick to search
 MOST_RULES = 16
 PAIRS_COUNTED = 200_000  # are enough to tell how far rules overlap
-# Among many records every trigram is common, whereas five letters still lead to a few.
-IN_A_SMALL_JOB = {"neighbours": 20, "gram_size": 3, "reach": 40_000}
-IN_A_LARGE_JOB = {"neighbours": 8, "gram_size": 5, "reach": 20_000}
+IN_A_SMALL_JOB = {"neighbours": 20, "reach": 40_000}
+IN_A_LARGE_JOB = {"neighbours": 8, "reach": 10_000, "is_selective": True}
+# Where a record has one match at most, only its best candidates matter, and the index alone finds those.
+FOR_ONE_MATCH = {"neighbours": 30, "closeness": 0.5, "signs_words": False}
 MOST_SOUGHT = 200_000  # left records, beyond which words alone propose pairs of texts
 FEW_RECORDS = 20_000  # beyond this a job is large, and does without words where other fields are enough
 # A signature that is rare on either side makes few pairs for each record, however common on the other.
@@ -30,13 +32,22 @@ class Plan(BaseModel):
     rules: list[Signature]
     drops_hopeless: bool = False  # pairs that differ in more than one strong field
     neighbours: int = 0  # how many of the most similar texts each record is paired with
-    gram_size: int = 3  # in the index that finds them
+    is_selective: bool = False  # whether the index that finds them holds rarer terms than trigrams
+    closeness: float = 0  # the share of the best neighbour's product that the others must reach
     reach: int = 0  # how many postings a record's grams may lead to
     signs_words: bool = False  # whether words and their combinations are signatures
 
     @property
     def compares_all(self) -> bool:
         return not self.rules[0].left
+
+    @property
+    def reads_words(self) -> bool:
+        return self.signs_words or bool(self.neighbours)
+
+    @property
+    def terms(self) -> Terms:
+        return selective_terms if self.is_selective else grams
 
 
 def from_types(fields: Sequence[Field], own: Sequence[Signature]) -> Plan:
@@ -45,7 +56,12 @@ def from_types(fields: Sequence[Field], own: Sequence[Signature]) -> Plan:
 
 
 def from_data(
-    fields: Sequence[Field], own: Sequence[Signature], lefts: pl.DataFrame, rights: pl.DataFrame | None
+    fields: Sequence[Field],
+    own: Sequence[Signature],
+    lefts: pl.DataFrame,
+    rights: pl.DataFrame | None,
+    *,
+    seeks_one: bool = False,
 ) -> Plan:
     """Each side is a sample of its keys, with the `fraction` that it is. Duplicates have no right side."""
     sizes = [_size(side) for side in (lefts, lefts if rights is None else rights)]
@@ -69,9 +85,10 @@ def from_data(
         is_alone = pl.concat(list(chosen.values())).is_unique().to_numpy()
         del chosen[list(chosen)[np.bincount(owners[is_alone], minlength=len(chosen)).argmin()]]
     plan = Plan(rules=list(dict.fromkeys([*chosen, *own])), signs_words=_needs_words(fields, max(sizes)))
-    if plan.signs_words and sizes[0] <= MOST_SOUGHT:
-        return plan.model_copy(update=IN_A_SMALL_JOB if max(sizes) <= FEW_RECORDS else IN_A_LARGE_JOB)
-    return plan
+    if not plan.signs_words or sizes[0] > MOST_SOUGHT:
+        return plan
+    large = IN_A_LARGE_JOB | (FOR_ONE_MATCH if seeks_one else {})
+    return plan.model_copy(update=IN_A_SMALL_JOB if max(sizes) <= FEW_RECORDS else large)
 
 
 def budget_of(lefts: pl.DataFrame, rights: pl.DataFrame | None) -> float:

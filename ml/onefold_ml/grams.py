@@ -1,6 +1,6 @@
 """Text as TF-IDF vectors of its character n-grams, which are hashed so that no vocabulary is kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import cycle
@@ -9,37 +9,83 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from onefold_ml.arrays import Floats, Integers, glued
+from onefold_ml.arrays import Floats, Integers
 
 GRAMS = 2**20
 MIXERS = np.array([0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D], np.uint32)
 # Until the data says otherwise, a trigram is in one text in a hundred.
 PRIOR_TEXTS = 100
-COMPARED = 3  # letters in the grams by which texts are compared
 ALL = -1  # stands for a gram in the row of totals
+PAIRED_WORDS, END = 8, 4  # how many open a text, and the letters of each that count
+
+Terms = Callable[[pl.Series], csr_array]  # what an index is made of
 
 
-def grams(texts: pl.Series, size: int = COMPARED) -> csr_array:
-    """Which each text holds: those of each word with its edges, and those of the words run together."""
-    texts = texts.fill_null("")
-    spelt = " " + texts.str.replace_all(" ", " \n ", literal=True) + " \n" + glued(texts) + "\n"
-    codes = np.frombuffer(spelt.str.join("").item().encode("utf-32-le"), np.uint32)
-    rows = np.repeat(np.arange(len(texts), dtype=np.int32), spelt.str.len_chars().to_numpy())[size - 1 :]
+def grams(texts: pl.Series) -> csr_array:
+    """The trigrams of each word with its edges, and those of the words run together."""
+    return _held(len(texts), *_grams(texts, 3))
+
+
+def selective_terms(texts: pl.Series) -> csr_array:
+    """Among many records every trigram is common, and so are most words, whereas two words lead to a few.
+
+    So the opening words are taken in twos, by their heads and by their tails, since a slip spares one end.
+    Half of the grams of five letters serve the rest of the text, and words that are run together.
+    """
+    rows, found = _grams(texts, 5)
+    terms = [(rows[is_kept := found >> 12 & 1 == 0], found[is_kept])]
+    opening = texts.fill_null("").str.split(" ").list.head(PAIRED_WORDS)
+    words = opening.explode()
+    rows = np.repeat(np.arange(len(texts), dtype=np.int32), opening.list.len().to_numpy())
+    for ends in (words.str.head(END).str.pad_end(END + 1), words.str.tail(END).str.pad_start(END + 1)):
+        mixed = _mixed(_codes(ends).reshape(-1, END + 1).T)
+        for step in range(1, PAIRED_WORDS):
+            are_together = rows[step:] == rows[:-step]
+            terms.append((rows[step:][are_together], (mixed[step:] + mixed[:-step])[are_together]))
+    return _held(len(texts), *map(np.concatenate, zip(*terms, strict=True)))
+
+
+def _grams(texts: pl.Series, size: int) -> tuple[Integers, Integers]:
+    """The row and the hash of each."""
+    text = pl.first().fill_null("")
+    spelt = pl.concat_str(
+        pl.lit(" "), text.str.replace_all(" ", " \n ", literal=True),
+        pl.lit(" \n"), text.str.replace_all(" ", "", literal=True), pl.lit("\n"),
+    )  # fmt: skip
+    texts, sizes = texts.to_frame().select(texts=spelt).with_columns(sizes=pl.first().str.len_chars())
+    codes = _codes(texts)
+    rows = np.repeat(np.arange(len(texts), dtype=np.int32), sizes.to_numpy())[size - 1 :]
     letters = [codes[start : start + len(rows)] for start in range(size)]
     is_whole = np.all([letter != ord("\n") for letter in letters], axis=0)
-    mixed = np.zeros(len(rows), np.uint32)
+    return rows[is_whole], _mixed(letters)[is_whole]
+
+
+def _codes(texts: pl.Series) -> Integers:
+    return np.frombuffer(texts.str.join("").item().encode("utf-32-le"), np.uint32)
+
+
+def _mixed(letters: Sequence[Integers] | Integers) -> Integers:
+    mixed = np.zeros(len(letters[0]), np.uint32)
     for letter, mixer in zip(letters, cycle(MIXERS)):
         mixed = (mixed ^ (mixed >> 15) ^ letter) * mixer
-    found = np.ones(is_whole.sum(), bool), (rows[is_whole], (mixed[is_whole] >> 12).astype(np.int32))
-    return csr_array(found, shape=(len(texts), GRAMS)).astype(np.float32)
+    return mixed
 
 
-def count_grams(sides: Sequence[pl.DataFrame], fraction: float, indexed: int = COMPARED) -> pl.DataFrame:
+def _held(count: int, rows: Integers, hashes: Integers) -> csr_array:
+    """One sort of all the cells is several times quicker than SciPy's way, which sorts each row."""
+    cells = np.sort(rows.astype(np.int64) * GRAMS + (hashes >> 12))
+    cells = cells[np.diff(cells, prepend=-1) > 0]
+    starts = np.searchsorted(cells, np.arange(count + 1) * GRAMS).astype(np.int32)
+    found = np.ones(len(cells), np.float32), (cells & GRAMS - 1).astype(np.int32), starts
+    return csr_array(found, shape=(count, GRAMS))
+
+
+def count_grams(sides: Sequence[pl.DataFrame], fraction: float, indexed: Terms = grams) -> pl.DataFrame:
     """In how many distinct `texts` each trigram is, so that a name stays rare however many records repeat it.
     Also in how many `records` of the last side, a sample of this fraction, each gram of the index is."""
     texts = pl.concat(column for side in sides for column in side).drop_nulls().unique()
     counts = np.bincount(grams(texts).indices, minlength=GRAMS)
-    first, *later = (grams(column, indexed) for column in sides[-1])
+    first, *later = map(indexed, sides[-1])
     records = np.bincount(sum(later, first).indices, minlength=GRAMS)
     seen = np.flatnonzero(counts + records)
     return pl.DataFrame(
@@ -79,8 +125,8 @@ class Rarity:
     def vectors(self, texts: pl.Series) -> csr_array:
         return _weighted(grams(texts), self.weights)
 
-    def index_vectors(self, texts: pl.Series, size: int) -> csr_array:
-        return _weighted(grams(texts, size), self.index_weights)
+    def index_vectors(self, texts: pl.Series, terms: Terms) -> csr_array:
+        return _weighted(terms(texts), self.index_weights)
 
     def _counted(self, column: str) -> Integers:
         counts = np.zeros(GRAMS + 1, np.int32)

@@ -15,7 +15,8 @@ LATER_FIELD = 0.5  # the first text field is usually the name, and the others de
 DEPTH = 2.5  # times the reach of a search: a gram among one text's rarest may come later in the other
 # A record's weights grow by up to this share, according to its key. That settles ties in any order of rows.
 NUDGE = 1e-6
-POSTING = np.dtype([("position", "<i4"), ("weight", "<f2")])
+SHELF = 64  # grams whose postings are stored together
+POSTING = np.dtype([("position", "<i4"), ("weight", "<f2"), ("on_shelf", "u1")])
 RIVALS_AT_ONCE = 200
 
 
@@ -39,12 +40,13 @@ def rarest(vectors: csr_array, rarity: Rarity, reach: float) -> csr_array:
 
 
 def packed(probes: csr_array, first_position: int) -> Iterator[tuple[int, bytes]]:
-    """Each gram, with its postings."""
+    """Each shelf, with its postings."""
     by_gram = probes.tocsc()
-    postings = np.empty(by_gram.nnz, POSTING)
+    postings, starts = np.empty(by_gram.nnz, POSTING), by_gram.indptr[::SHELF]
     postings["position"], postings["weight"] = by_gram.indices + first_position, by_gram.data
-    for gram in np.flatnonzero(np.diff(by_gram.indptr)):
-        yield int(gram), postings[by_gram.indptr[gram] : by_gram.indptr[gram + 1]].tobytes()
+    postings["on_shelf"] = np.repeat(np.arange(GRAMS) % SHELF, np.diff(by_gram.indptr))
+    for shelf in np.flatnonzero(np.diff(starts)):
+        yield int(shelf), postings[starts[shelf] : starts[shelf + 1]].tobytes()
 
 
 @dataclass(frozen=True)
@@ -54,14 +56,11 @@ class Index:
 
     @classmethod
     def unpacked(cls, rows: Sequence[tuple[int, bytes]], records: pl.DataFrame) -> "Index":
-        """The rows are in the order of their grams."""
         postings = np.frombuffer(b"".join(blob for _, blob in rows), POSTING)
-        sizes = np.zeros(GRAMS + 1, np.int64)
-        for gram, blob in rows:
-            sizes[gram + 1] += len(blob) // POSTING.itemsize
+        firsts = np.array([SHELF * shelf for shelf, _ in rows], np.int32)
+        grams = np.repeat(firsts, [len(blob) // POSTING.itemsize for _, blob in rows]) + postings["on_shelf"]
         scale = (1 + NUDGE * (records["record_key"] / 2.0**63)).fill_null(0).to_numpy()
-        positions = postings["position"].copy()
-        found = postings["weight"] * scale[positions], positions, np.cumsum(sizes)
+        found = postings["weight"] * scale[postings["position"]], (grams, postings["position"])
         return cls(csr_matrix(found, (GRAMS, records.height)), records)
 
     def nearest(self, probes: csr_array, count: int, threads: int) -> pl.DataFrame:

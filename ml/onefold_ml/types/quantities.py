@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from onefold_ml.arrays import Flags
 from onefold_ml.comparison import Comparison, Evidence, Level
 from onefold_ml.fields import Blocking, Count, FieldPairs, FieldType
 from onefold_ml.types.birth_place import kilometres
@@ -19,7 +20,8 @@ RATIO = Comparison(
         Level("within 10%", m=0.13, u=0.04),
         Level("within 25%", m=0.12, u=0.08),
         Level("within 50%", m=0.09, u=0.2),
-        Level("different", m=0.06, u=0.66),
+        Level("one is zero", m=0.01, u=0.01),  # which often stands for a blank, so the data decides
+        Level("different", m=0.05, u=0.65),
     ),
 )
 DISTANCE = Comparison(
@@ -37,21 +39,24 @@ DISTANCE = Comparison(
 
 
 def _graded(
-    comparison: Comparison, pairs: FieldPairs, gap: np.ndarray, limits: tuple[float, ...]
+    comparison: Comparison,
+    pairs: FieldPairs,
+    gap: np.ndarray,
+    limits: tuple[float, ...],
+    *more: tuple[str, Flags, None],
 ) -> Evidence:
     same, *near, _ = (level.name for level in comparison.levels)
     share = pairs.share(Count("exact"), pairs.right["exact_key"], PRIOR_SHARE)
-    nearness = ((name, gap <= limit, None) for name, limit in zip(near, limits, strict=True))
+    nearness = ((name, gap <= limit, None) for name, limit in zip(near, limits, strict=False))
     return replace(
-        comparison.grade(~np.isnan(gap), (same, gap == 0, share), *nearness), measures={"gap": gap}
+        comparison.grade(~np.isnan(gap), (same, gap == 0, share), *nearness, *more), measures={"gap": gap}
     )
 
 
 def _compare_numbers(pairs: FieldPairs) -> Iterator[Evidence]:
     one, other = pairs.left["number"].to_numpy(), pairs.right["number"].to_numpy()
-    yield _graded(
-        RATIO, pairs, abs(one - other) / np.maximum(abs(one), abs(other)).clip(1e-300), (0.02, 0.1, 0.25, 0.5)
-    )
+    gap = abs(one - other) / np.maximum(abs(one), abs(other)).clip(1e-300)
+    yield _graded(RATIO, pairs, gap, (0.02, 0.1, 0.25, 0.5), ("one is zero", (one == 0) | (other == 0), None))
 
 
 def _compare_points(pairs: FieldPairs) -> Iterator[Evidence]:

@@ -6,14 +6,16 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from onefold_ml.arrays import Floats, edits, known, or_zero, shorter_length
+from onefold_ml.arrays import Floats, known, or_zero, shorter_length
 from onefold_ml.comparison import ECHO, Comparison, Evidence
 from onefold_ml.fields import Blocking, FieldPairs, FieldType
 from onefold_ml.similarity import overlap
+from onefold_ml.slips import slips, spelt_alike
 from onefold_ml.types.scales import tenths
 
 NUMBERS_STRENGTH = 0.5  # since they are also among the words
 MISTYPED = 0.5  # of its weight is left to a number that is one edit from the other record's
+ALIKE = 0.4  # texts that are less alike are not of one range, and their numbers count for less
 
 WORDS = Comparison(
     "text", tenths((0.15, 0.13, 0.13, 0.13, 0.12, 0.11, 0.08, 0.06, 0.04, 0.03, 0.02)), least_step=1.5
@@ -24,9 +26,11 @@ NUMBERS = Comparison("numbers", tenths((0.5, 0.05, 0.05, 0.05, 0.05, 0.05, 0.05,
 
 def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     left, right = pairs.left["text"], pairs.right["text"]
-    one, other = _with_maker(pairs)
-    cosine, within = overlap(one, other, pairs.rarity)
-    strength = 1 if pairs.other("text") is pairs else ECHO  # a description repeats the name
+    is_name, (one, other) = pairs.other("text") is pairs, _with_maker(pairs)
+    one, other, count = spelt_alike(one, other) if is_name else (one, other, np.zeros(len(one), int))
+    kept = (1 - 1 / shorter_length(one, other).clip(3)) ** count  # each slip still costs its letter
+    cosine, within = (share * kept for share in overlap(one, other, pairs.rarity))
+    strength = 1 if is_name else ECHO  # a description repeats the name
     yield replace(
         WORDS.measure(known(left) & known(right), cosine),
         strength=strength,
@@ -37,7 +41,10 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     shared, ours, theirs = map(_weight, (one.list.set_intersection(other), one, other))
     shared += MISTYPED * _mistyped(one.list.set_difference(other), other.list.set_difference(one))
     alike = (shared / np.sqrt(ours * theirs).clip(1) + shared / np.minimum(ours, theirs).clip(1)) / 2
-    yield replace(NUMBERS.measure(ours * theirs > 0, alike), strength=NUMBERS_STRENGTH * strength)
+    in_one_range = np.minimum(cosine / ALIKE, 1)
+    yield replace(
+        NUMBERS.measure(ours * theirs > 0, alike), strength=NUMBERS_STRENGTH * strength * in_one_range
+    )
 
 
 def _numbers(pairs: FieldPairs) -> tuple[pl.Series, pl.Series]:
@@ -58,11 +65,9 @@ def _numbers(pairs: FieldPairs) -> tuple[pl.Series, pl.Series]:
 
 
 def _mistyped(one: pl.Series, other: pl.Series) -> Floats:
-    """The weight of the longest number that is one edit from another, among the first few of each."""
-    few = pl.DataFrame({"one": one, "other": other}).select(pl.all().list.sort().list.head(3))
-    rows, ours, theirs = few.with_row_index().explode("one").explode("other").drop_nulls()
-    length, weights = shorter_length(ours, theirs).clip(0, 5), np.zeros(len(one))
-    np.maximum.at(weights, rows.to_numpy(), (edits(ours, theirs) == 1) * (length >= 3) * length**2)
+    """The weight of the longest number that is one edit from another."""
+    (rows, ours, theirs), weights = slips(one, other, first=3), np.zeros(len(one))
+    np.maximum.at(weights, rows.to_numpy(), shorter_length(ours, theirs).clip(0, 5) ** 2)
     return weights
 
 

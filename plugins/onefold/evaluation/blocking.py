@@ -44,7 +44,7 @@ def rules_of(database: Database, config: Config) -> list[Rule]:
 
 
 def proposes_by_words(database: Database, config: Config) -> bool:
-    return plan_in_use(database, config).signs_words
+    return plan_in_use(database, config).reads_words
 
 
 def _named(config: Config, rule: Signature) -> str:

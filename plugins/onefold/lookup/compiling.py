@@ -54,7 +54,7 @@ def _chained(database: Database, config: Config, nodes: list[Any]) -> str:
         steps[name] = f"{name} as materialized (\n{text}\n)"
         return name
 
-    add("sought_by_words" if plan_in_use(database, config).signs_words else "left_keys")
+    add("sought_by_words" if plan_in_use(database, config).reads_words else "left_keys")
     return ",\n".join(steps.values())
 
 

@@ -50,7 +50,7 @@ class Finder:
         self.version = models.versions(database)[state.model_version]
         self.reader = PairReader(database, config, self.version.sampled)
         self.words = (
-            words.WordSearch(database, config, plan, self.reader.rarity) if plan.signs_words else None
+            words.WordSearch(database, config, plan, self.reader.rarity) if plan.reads_words else None
         )
         self.sought = words.SOUGHT if self.words else SOUGHT
         lefts = {source.name: source for source in sources_of(config) if source.side == "left"}

@@ -114,7 +114,7 @@ def _key_columns(config: Config, plan: Plan) -> Iterator[tuple[str, ...]]:
         )
     for lead, uses in led_by.items():
         yield lead, *(key for key, _ in uses.most_common() if key != lead)
-    if plan.signs_words:
+    if plan.reads_words:
         yield ("record_key",)
     if config.dedupe:
         yield "whole_key", "id_hash"

@@ -55,7 +55,7 @@ def block(run: Run) -> Counts:
         blocking.choose_plan(database, config, run.request.blocking)
     plan = blocking.plan_in_use(database, config)
     if _is_sampled_first(run):
-        texts.store_gram_counts(database, config, plan.gram_size)
+        texts.store_gram_counts(database, config, plan.terms)
     if plan.neighbours:
         from onefold.warehouse.neighbours import find_neighbours  # few jobs need its libraries
 

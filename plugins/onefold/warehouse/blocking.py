@@ -24,7 +24,12 @@ def samples(database: Database, config: Config) -> tuple[pl.DataFrame, pl.DataFr
 
 
 def choose_plan(database: Database, config: Config, learnt: Plan | None) -> None:
-    plan = learnt or from_data(fields_of(config), own_rules(config), *samples(database, config))
+    plan = learnt or from_data(
+        fields_of(config),
+        own_rules(config),
+        *samples(database, config),
+        seeks_one=config.rivalry.endswith("to_one"),
+    )
     database.execute(
         "drop table if exists {work}.blocking_plan;"
         " create unlogged table {work}.blocking_plan as select {plan}::text as plan",

@@ -14,7 +14,7 @@ from onefold.warehouse.database import Database
 from onefold.warehouse.texts import listed, rarity, texts_of, worded_fields
 from onefold_ml.blocking import Plan
 from onefold_ml.grams import Rarity
-from onefold_ml.neighbours import DEPTH, LEAST_PRODUCT, Index, packed, rarest, record_vectors
+from onefold_ml.neighbours import DEPTH, LEAST_PRODUCT, SHELF, Index, packed, rarest, record_vectors
 
 AT_ONCE = 50_000  # records
 TABLES = """
@@ -22,7 +22,7 @@ TABLES = """
     create unlogged table {work}.indexed_records (
         side text, position integer, record_key bigint, id_hash bigint, floor float8
     );
-    create unlogged table {work}.gram_postings (side text, gram integer, postings bytea);
+    create unlogged table {work}.gram_postings (side text, shelf integer, postings bytea);
     alter table {work}.gram_postings alter postings set storage external;
     create unlogged table {work}.neighbours (sought bigint, left_record bigint, right_record bigint)
 """
@@ -38,11 +38,11 @@ class Neighbours:
 
     def index(self, side: str, probes: csr_array | None = None) -> Index:
         """All of it, or as much as the probes reach."""
-        grams = pl.Series(np.unique(probes.indices)) if probes is not None else None
+        shelves = pl.Series(np.unique(probes.indices // SHELF)) if probes is not None else None
         rows = self.database.execute(
-            "select gram, postings from {work}.gram_postings where side = {side} and {is_wanted}",
+            "select shelf, postings from {work}.gram_postings where side = {side} and {is_wanted}",
             side=side,
-            is_wanted=True if grams is None else self.database.compose("gram in {all}", all=listed(grams)),
+            is_wanted=shelves is None or self.database.compose("shelf in {all}", all=listed(shelves)),
         )
         records = self.database.frame(
             "select position, record_key, id_hash, floor from {work}.indexed_records where side = {side}",
@@ -52,14 +52,15 @@ class Neighbours:
 
     def probes(self, texts: pl.DataFrame, depth: float = 1) -> csr_array:
         fields = (texts[field.slot] for field in worded_fields(self.config))
-        vectors = record_vectors(self.rarity.index_vectors(text, self.plan.gram_size) for text in fields)
+        vectors = record_vectors(self.rarity.index_vectors(text, self.plan.terms) for text in fields)
         return rarest(vectors, self.rarity, depth * self.plan.reach)
 
     def nearest(self, texts: pl.DataFrame, index: Index | None = None) -> pl.DataFrame:
         """For each `row` of the texts, its right records: `record_key`, `id_hash` and `product`."""
         probes = self.probes(texts)
         index = index or self.index(sides_of(self.config)[1].stock, probes)
-        return index.nearest(probes, self.plan.neighbours, CORES)
+        found, product = index.nearest(probes, self.plan.neighbours, CORES), pl.col("product")
+        return found.filter(product >= self.plan.closeness * product.max().over("row"))
 
 
 def find_neighbours(database: Database, config: Config, plan: Plan, *, is_whole: bool) -> None:
@@ -118,7 +119,7 @@ def _add(neighbours: Neighbours, side: str, texts: pl.DataFrame) -> None:
     for part in texts.iter_slices(AT_ONCE):
         first = database.value("select count(*) from {work}.indexed_records where side = {side}", side=side)
         probes = neighbours.probes(part, DEPTH)
-        rows = [(side, gram, "\\x" + postings.hex()) for gram, postings in packed(probes, first)]
+        rows = [(side, shelf, "\\x" + postings.hex()) for shelf, postings in packed(probes, first)]
         database.copy_in(database.compose("{work}.gram_postings"), pl.DataFrame(rows, orient="row"))
         records = part.select(
             pl.lit(side), pl.int_range(pl.len()).alias("at") + first, "record_key", "id_hash", floor=0
@@ -150,7 +151,8 @@ def _search(neighbours: Neighbours, texts: pl.DataFrame) -> pl.DataFrame:
     is_other = (own != other) | (not neighbours.config.dedupe)
     database.copy_in(database.compose("{work}.neighbours"), rows := rows.filter(is_other))
     is_full = pl.len() == neighbours.plan.neighbours
-    floors = found.group_by(record_key=own).agg(floor=pl.col("product").min() * is_full)
+    floor = pl.max_horizontal(pl.min("product") * is_full, pl.max("product") * neighbours.plan.closeness)
+    floors = found.group_by(record_key=own).agg(floor=floor)
     floors = texts.select("record_key").join(floors, "record_key", "left").fill_null(0)
     floors = floors.with_columns(pl.col("floor").clip(LEAST_PRODUCT))
     database.execute(

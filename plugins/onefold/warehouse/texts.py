@@ -7,14 +7,14 @@ from onefold.config import Config
 from onefold.config.layout import fields_of, stocks_of
 from onefold.warehouse.database import Database
 from onefold_ml.fields import Field
-from onefold_ml.grams import Rarity, count_grams
+from onefold_ml.grams import Rarity, Terms, count_grams
 
 
 def worded_fields(config: Config) -> list[Field]:
     return [field for field in fields_of(config) if field.type.is_worded]
 
 
-def store_gram_counts(database: Database, config: Config, indexed: int) -> None:
+def store_gram_counts(database: Database, config: Config, indexed: Terms) -> None:
     if worded := [field.slot for field in worded_fields(config)]:
         samples = [f"{side.side}_sample" for side in stocks_of(config)]
         sides = [texts_of(database, config, sample).select(worded) for sample in samples]

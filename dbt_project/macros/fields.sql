@@ -177,27 +177,44 @@
         {%- set _ = open.append(field) -%}
     {%- endfor -%}
     {%- if var('drops_hopeless') and rule.left == rule.right and open | sum('blocking.bits') > most_lost -%}
-        {{ bits_lost(open) }} <= {{ most_lost }}
+        {{ bits_of(open, close=0.5, missing=0.5, different=1) }} <= {{ most_lost }}
+    {%- elif rule.left | list in var('screened').rules -%}
+        {{ passes_screen() }}
     {%- else -%}
         true
     {%- endif -%}
 {%- endmacro %}
 
 
-{# The bits that the keys `l` and `r` lose: all of a field's if it differs, half if it is close or missing. #}
-{% macro bits_lost(fields) -%}
+{# Enough agrees to single out a record; or the keys differ too little to tell; or two values may be swapped. #}
+{% macro passes_screen() -%}
+    {%- set fields, enough = var('fields') | selectattr('blocking') | list, var('screened').bits -%}
+    (
+        {{ bits_of(fields, same=1, close=0.5) }} >= {{ enough }}
+        or {{ bits_of(fields, different=1) }} <= {{ 2 * enough }}
+        {%- for field in fields %}
+        {%- for holder in fields if holder.type == field.blocking.swaps_with %}
+        or coalesce(l.{{ field.slot }}__name = r.{{ holder.slot }}__name, false)
+        or coalesce(r.{{ field.slot }}__name = l.{{ holder.slot }}__name, false)
+        {%- endfor %}
+        {%- endfor %}
+    )
+{%- endmacro %}
+
+
+{# The sum of a share of each field's bits, by how the keys `l` and `r` agree in it. #}
+{% macro bits_of(fields, same=0, close=0, missing=0, different=0) -%}
     0
     {%- for field in fields %}
-    {%- set left, right = 'l.' ~ field.slot ~ '__', 'r.' ~ field.slot ~ '__' %}
+    {%- set left, right, bits = 'l.' ~ field.slot ~ '__', 'r.' ~ field.slot ~ '__', field.blocking.bits %}
     + case
-        when {{ left ~ field.blocking.key }} = {{ right ~ field.blocking.key }} then 0
-        when
-            {{ left ~ field.blocking.key }} is null or {{ right ~ field.blocking.key }} is null
-            {%- for left_key, right_key in field.blocking.close %}
-            or {{ left ~ left_key }} = {{ right ~ right_key }}
-            {%- endfor %}
-            then {{ field.blocking.bits // 2 }}
-        else {{ field.blocking.bits }}
+        when {{ left ~ field.blocking.key }} = {{ right ~ field.blocking.key }} then {{ (same * bits) | int }}
+        when {{ left ~ field.blocking.key }} is null or {{ right ~ field.blocking.key }} is null
+            then {{ (missing * bits) | int }}
+        {%- for left_key, right_key in field.blocking.close %}
+        when {{ left ~ left_key }} = {{ right ~ right_key }} then {{ (close * bits) | int }}
+        {%- endfor %}
+        else {{ (different * bits) | int }}
     end
     {%- endfor %}
 {%- endmacro %}

@@ -31,6 +31,7 @@ class Plan(BaseModel):
 
     rules: list[Signature]
     drops_hopeless: bool = False  # pairs that differ in more than one strong field
+    screened: list[Signature] = []  # rules whose pairs are dropped if little agrees and much differs
     neighbours: int = 0  # how many of the most similar texts each record is paired with
     is_selective: bool = False  # whether the index that finds them holds rarer terms than trigrams
     closeness: float = 0  # the share of the best neighbour's product that the others must reach
@@ -44,6 +45,11 @@ class Plan(BaseModel):
     @property
     def reads_words(self) -> bool:
         return self.signs_words or bool(self.neighbours)
+
+    @property
+    def screen(self) -> dict[str, object]:
+        """As dbt's macros read it."""
+        return {"rules": [[*rule.left] for rule in self.screened], "bits": ENOUGH_BITS}
 
     @property
     def terms(self) -> Terms:
@@ -85,6 +91,8 @@ def from_data(
         is_alone = pl.concat(list(chosen.values())).is_unique().to_numpy()
         del chosen[list(chosen)[np.bincount(owners[is_alone], minlength=len(chosen)).argmin()]]
     plan = Plan(rules=list(dict.fromkeys([*chosen, *own])), signs_words=_needs_words(fields, max(sizes)))
+    if rights is None and sizes[0] > FEW_RECORDS and not plan.signs_words:
+        plan.screened = [rule for rule in chosen if rule not in own and _bits(rule, fields) < ENOUGH_BITS]
     if not plan.signs_words or sizes[0] > MOST_SOUGHT:
         return plan
     large = IN_A_LARGE_JOB | (FOR_ONE_MATCH if seeks_one else {})
@@ -109,17 +117,25 @@ def _needs_words(fields: Sequence[Field], records: float) -> bool:
     return is_worded and (records <= FEW_RECORDS or sum(bits[:-1]) < ENOUGH_BITS)
 
 
+def _bits(rule: Signature, fields: Sequence[Field]) -> int:
+    """Of the fields that it holds whole."""
+    offers = ((field.slot, field.type.blocking) for field in fields)
+    return sum(offer.bits for slot, offer in offers if offer and f"{slot}__{offer.key}" in rule.left)
+
+
 def cost(rule: Signature, lefts: pl.DataFrame, rights: pl.DataFrame | None) -> float:
     """The pairs that a rule would propose among all the records."""
-    shared = _shared(rule, lefts, rights)
-    left, right = (shared[side].list.len().cast(pl.Float64) for side in ("left", "right"))
+    counted = _counted(rule, lefts, rights).filter(~pl.col("is_common"))
+    left, right = (counted[side].cast(pl.Float64) for side in ("left", "right"))
     pairs = left * right if rights is not None else left * (right - (rule.left == rule.right)) / 2
     return float(pairs.sum()) / _fraction(lefts) / _fraction(lefts if rights is None else rights)
 
 
 def proposed_by(rule: Signature, lefts: pl.DataFrame, rights: pl.DataFrame | None) -> pl.Series:
     """A hash of each pair that it proposes within the samples."""
-    pairs = _shared(rule, lefts, rights).explode("left").explode("right")
+    one, other = _signed(rule, lefts, rights)
+    usable = _counted(rule, lefts, rights).filter(~pl.col("is_common"))
+    pairs = one.join(usable, on="signature", how="semi").join(other, on="signature").select("left", "right")
     return (pairs.filter(pl.col("left") < pl.col("right")) if rights is None else pairs).hash_rows()
 
 
@@ -135,25 +151,32 @@ def proposes(
     return holds((left == right) & ~left.is_in(common.implode()))
 
 
-def _shared(rule: Signature, lefts: pl.DataFrame, rights: pl.DataFrame | None) -> pl.DataFrame:
-    return _counted(rule, lefts, rights).filter(~pl.col("is_common")).select("left", "right")
+def _signed(rule: Signature, lefts: pl.DataFrame, rights: pl.DataFrame | None) -> list[pl.DataFrame]:
+    """For each side, its records that have a signature."""
+    sides = {"left": (lefts, rule.left), "right": (lefts if rights is None else rights, rule.right)}
+    return [
+        sample.select(pl.col("id_hash").alias(side), signature=_signature(keys)).drop_nulls()
+        for side, (sample, keys) in sides.items()
+    ]
 
 
 def _counted(rule: Signature, lefts: pl.DataFrame, rights: pl.DataFrame | None) -> pl.DataFrame:
-    """For each signature, the lists of its `left` and `right` records, and whether it `is_common`."""
-    sides = {"left": (lefts, rule.left), "right": (lefts if rights is None else rights, rule.right)}
-    one, other = (
-        sample.drop_nulls(keys).group_by(signature=_signature(keys)).agg(pl.col("id_hash").alias(side))
-        for side, (sample, keys) in sides.items()
-    )
-    left, right = (pl.col(side).list.len() / _fraction(sample) for side, (sample, _) in sides.items())
+    """For each signature, how many `left` and `right` records hold it, and whether it `is_common`."""
+    one, other = _signed(rule, lefts, rights)
+    counts = one.group_by("signature").len("left")
+    if rights is None and rule.left == rule.right:
+        counts = counts.with_columns(right="left")
+    else:
+        counts = counts.join(other.group_by("signature").len("right"), on="signature")
+    left = pl.col("left") / _fraction(lefts)
+    right = pl.col("right") / _fraction(lefts if rights is None else rights)
     is_common = (pl.min_horizontal(left, right) > MOST_ON_THE_SMALLER_SIDE) & (left + right > MOST_RECORDS)
-    return one.join(other, on="signature").with_columns(is_common=is_common)
+    return counts.with_columns(is_common=is_common)
 
 
 def _signature(keys: Sequence[str]) -> pl.Expr:
     is_whole = pl.all_horizontal(pl.col(keys).is_not_null())
-    return pl.when(is_whole).then(pl.concat_list(keys).cast(pl.List(pl.Int64)).hash())
+    return pl.when(is_whole).then(pl.struct(pl.col(keys).cast(pl.Int64)).hash())
 
 
 def _fraction(sample: pl.DataFrame) -> float:

@@ -27,9 +27,11 @@ class Rule:
 def rules_of(database: Database, config: Config) -> list[Rule]:
     fields, plan = fields_of(config), plan_in_use(database, config)
     # Without dbt itself, which takes seconds to start and would disturb a run's files.
-    offers = [{"slot": field.slot, "blocking": field.type.blocking} for field in fields]
+    offers = [
+        {"slot": field.slot, "type": field.type.model, "blocking": field.type.blocking} for field in fields
+    ]
     macros: Any = Template((bundled("dbt_project") / "macros/fields.sql").read_text("utf-8")).make_module({
-        "var": {"fields": offers, "drops_hopeless": plan.drops_hopeless}.get,
+        "var": {"fields": offers, "drops_hopeless": plan.drops_hopeless, "screened": plan.screen}.get,
         "ref": lambda model: f"{database.schemas['work']}.{model}",
     })  # fmt: skip
     return [

@@ -75,6 +75,7 @@ def variables(config: Config, plan: Plan) -> dict[str, object]:
         ],
         "signatures": [{"left": [*rule.left], "right": [*rule.right]} for rule in plan.rules],
         "drops_hopeless": plan.drops_hopeless,
+        "screened": plan.screen,
         "has_register": sides[1].is_register,
         "has_neighbours": bool(plan.neighbours),
         "signs_words": plan.signs_words,
@@ -138,7 +139,7 @@ def on_models(database: Database, config: Config, *arguments: str) -> Any:
 def parsed(database: Database, config: Config) -> tuple[Path, Any]:
     """The last manifest is kept. No rule changes which models there are, so it is parsed with none."""
     plan = plan_in_use(database, config).model_copy(
-        update={"rules": [Signature((), ())], "drops_hopeless": False}
+        update={"rules": [Signature((), ())], "drops_hopeless": False, "screened": []}
     )
     given = variables(config, plan)
     if (key := repr((database.dsn, database.name, given))) not in _last_parsed:

@@ -22,11 +22,16 @@
 {%- set opening = 'coalesce(' ~ first_group('street', '[0-9]+|[^ 0-9]{3}') ~ ', street)' -%}
 {#- German writes the kind of street on to its name. -#}
 {%- set spaced = replace_matches('text', '(?<=[A-Z]{3})(STR|STRASSE|PLATZ)(?= |$)', ' \\1') -%}
+{#- Without its commonest marks, an address takes the short way through words(). -#}
+{%- set later = replace_each('substr(given_value, 2)', {'#': ' APT ', '.': ' ', ',': ' ', '  ': ' '}) -%}
+{%- set unpunctuated = 'rtrim(left(given_value, 1) || ' ~ later ~ ')' -%}
+{#- A leading number that nothing can repeat needs no `door`, which is costly. -#}
+{%- set plain_door = '^[1-9][0-9]* (?:[^BT ][^ ]|B[^I ]|T[^E ]|[NSEW] )' -%}
 
 with
 
 worded as (
-    {{ worded_values('address', replace_matches('given_value', '(?<=.)#', ' APT ')) }}
+    {{ worded_values('address', unpunctuated) }}
 ),
 
 shortened as (
@@ -47,17 +52,38 @@ outside as (
     {{ computed_once() }}
 ),
 
+marked as (
+    select
+        *,
+        {{ matches('building', plain_door) }} as is_plain
+    from outside
+    {{ computed_once() }}
+),
+
+numbered as (
+    select
+        given_value,
+        text,
+        case
+            when is_plain then split_part(building, ' ', 1)
+            else {{ first_group('building', door) }}
+        end as number,
+        case
+            when is_plain then substr(building, strpos(building, ' ') + 1)
+            else {{ replace_first('building', door) }}
+        end as rest
+    from marked
+    {{ computed_once() }}
+),
+
 -- The kind of street is often left out or mistaken. It stays where it is the name: Court Street, Avenue D.
 split as (
     select
         given_value,
         text,
-        {{ first_group('building', door) }} as number,
-        coalesce(
-            nullif({{ without_words(replace_first('building', door), kinds | list + small_words) }}, ''),
-            trim({{ replace_first('building', door) }})
-        ) as street
-    from outside
+        number,
+        coalesce(nullif({{ without_words('rest', kinds | list + small_words) }}, ''), trim(rest)) as street
+    from numbered
     {{ computed_once() }}
 )
 

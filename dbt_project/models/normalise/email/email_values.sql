@@ -7,11 +7,24 @@
 
 with
 
+-- Most are plain, and skip the costly expressions.
+marked as (
+    select
+        given_value,
+        {{ matches('given_value', '^[A-Za-z0-9._-]+@[A-Za-z0-9-]+[.][A-Za-z0-9.-]*[A-Za-z]$') }} as is_plain
+    from ({{ distinct_values('email', ['value']) }}) as given
+    {{ computed_once() }}
+),
+
 cleaned as (
     select
         given_value,
-        {{ replace_matches('lower(' ~ decomposed_upper('given_value') ~ ')', unwanted, '') }} as code
-    from ({{ worded_values('email') }}) as worded
+        case when not is_plain then {{ words('given_value') }} end as text,
+        case
+            when is_plain then lower(given_value)
+            else {{ replace_matches('lower(' ~ decomposed_upper('given_value') ~ ')', unwanted, '') }}
+        end as code
+    from marked
     {{ computed_once() }}
 ),
 
@@ -19,9 +32,10 @@ cleaned as (
 codes as (
     select
         given_value,
-        case when {{ matches('code', '[@.]') }} then code end as code
+        case when code like '%@%' or code like '%.%' then code end as code
     from cleaned
-    where not {{ matches('code', placeholder) }}
+    where (text is null or not {{ stands_for_blank('text') }}) and not {{ matches('code', placeholder) }}
+    {{ computed_once() }}
 )
 
 {{ code_values('codes', "replace(split_part(code, '@', 1), '.', '')") }}

@@ -130,7 +130,8 @@ def clustered(*records):
     one, other = np.array(list(combinations(range(len(records)), 2))).T
     is_edge = np.nansum(weigh(one, other), axis=1) >= 7
     model = Model(rates=rates, prior_odds={SAME: 2**-10})
-    group, confidence = Clustering(model, len(records), one[is_edge], other[is_edge], weigh).cut(0.51)
+    edges = one[is_edge], other[is_edge]
+    group, confidence = Clustering(model, len(records), *edges, weigh(*edges), weigh).cut(0.51)
     return sorted([records[at] for at in np.flatnonzero(group == name)] for name in set(group)), confidence
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from onefold_ml.arrays import Flags, Floats
+from onefold_ml.arrays import Flags, Floats, Integers
 from onefold_ml.comparison import MISSING, Findings
 from onefold_ml.forest import Features, log_odds
 from onefold_ml.model import SAME, Model, Weights
@@ -39,14 +39,17 @@ class Assessment:
                 scores[rows] *= np.clip((1 - kept) / claimed.clip(1e-12), 0, 1)
         return scores
 
-    def evidence(self) -> Floats:
+    def evidence(self, rows: Integers | slice = slice(None)) -> Floats:
         """Each aspect's bits, NaN if missing; whether each fits many; and the forest's shift in log odds."""
+        found = [self.findings[key] for key in self.bits]
         bits = [
-            np.where(self.findings[key].level == MISSING, np.nan, bits) for key, bits in self.bits.items()
+            np.where(one.level[rows] == MISSING, np.nan, bits[rows])
+            for one, bits in zip(found, self.bits.values(), strict=True)
         ]
-        shift = log_odds(self.scores()) - log_odds(self.belief[SAME])
-        vague = [self.findings[key].fits_many() for key in self.bits]
-        return np.column_stack([*bits, *vague, shift]).astype(np.float32)
+        shift = np.zeros(len(bits[0]))
+        if self.model.forest:
+            shift = log_odds(self.scores()[rows]) - log_odds(self.belief[SAME][rows])
+        return np.stack([*bits, *(one.fits_many()[rows] for one in found), shift], axis=1, dtype=np.float32)
 
     def features(self, rows: Flags) -> Features:
         found = {f"log odds: {name}": log_odds(chance[rows]) for name, chance in self.belief.items()}

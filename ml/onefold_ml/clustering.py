@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 import polars as pl
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
 from onefold_ml.arrays import Floats, Integers, logit, positions
@@ -31,13 +31,16 @@ def components(count: int, one: Integers, other: Integers) -> Integers:
 class Clustering:
     """Records are numbered in an order that does not depend on the others, and ties go to the lowest."""
 
-    def __init__(self, model: Model, count: int, one: Integers, other: Integers, weigh: Weigh) -> None:
+    def __init__(
+        self, model: Model, count: int, one: Integers, other: Integers, evidence: Floats, weigh: Weigh
+    ) -> None:
+        """`evidence` is that of the edges. `weigh` gives it for other pairs."""
         self.model, self.weigh, self.records = model, weigh, np.arange(count)
-        self.edges = pl.DataFrame({"one": np.append(one, other), "other": np.append(other, one)})
-        self.weighed, self.evidence = (
-            np.zeros(0, np.int64),
-            np.zeros((0, 2 * len(model.rates) + 1), np.float32),
-        )
+        order = np.argsort(packed := _packed(one, other))
+        one, other, self.edge_pairs = one[order], other[order], packed[order]
+        self.edges = np.array([np.append(one, other), np.append(other, one), np.tile(np.arange(len(one)), 2)])
+        self.terms = _terms(evidence[order])  # a row for each edge, and then for each pair that is drawn
+        self.drawn = np.zeros(0, np.int64)
 
     def cut(self, threshold: float) -> tuple[Integers, Floats]:
         """Each record's group, named by a member, and the probability that it belongs there."""
@@ -50,91 +53,85 @@ class Clustering:
             group = renamed[group]
             # Only a group that has grown, or still has a partner, can find one.
             is_open = np.isin(group, renamed[links["a"].to_numpy()])
-            edges = self.edges.filter(is_open[self.edges["one"]] | is_open[self.edges["other"]])
-        belief = self._belief(group)
+            edges = self.edges[:, is_open[self.edges[0]] | is_open[self.edges[1]]]
+        belief = self._belief(self.edges, group)
         is_torn = (belief < threshold) & (np.bincount(group)[group] > 1)
         if is_torn.any():
+            is_reached = np.isin(group, group[is_torn])
+            is_reached[self.edges[0, is_reached[self.edges[1]]]] = True
             group = _named_by_member(np.where(is_torn, -1 - self.records, group))
-            belief = self._belief(group)
+            belief = np.where(
+                is_reached, self._belief(self.edges[:, is_reached[self.edges[0]]], group), belief
+            )
         return group, belief
 
-    def _belief(self, group: Integers) -> Floats:
+    def _belief(self, edges: Integers, group: Integers) -> Floats:
         """A record belongs with the rest of its group, with a neighbouring group, or with nobody."""
-        links = self._links(self.edges, self.records, group, of_records=True)
+        links = self._links(edges, self.records, group, of_records=True)
         record, odds = links["a"].to_numpy(), np.exp(links["odds"].to_numpy().clip(max=50))
         own = np.bincount(record, odds * (links["b"].to_numpy() == group[record]), len(group))
         return np.asarray(
             np.where(np.bincount(group)[group] > 1, own, 1) / (1 + np.bincount(record, odds, len(group)))
         )
 
-    def _links(
-        self, edges: pl.DataFrame, a: Integers, b: Integers, *, of_records: bool = False
-    ) -> pl.DataFrame:
+    def _links(self, edges: Integers, a: Integers, b: Integers, *, of_records: bool = False) -> pl.DataFrame:
         """The log odds of one entity, for each group in `a` and each group in `b` that an edge joins."""
-        edges = edges.with_columns(a=a[edges["one"]], b=b[edges["other"]])
-        edges = edges if of_records else edges.filter(pl.col("a") < pl.col("b"))
-        links = edges.group_by("a", "b").len("edges").sort("a", "b").with_row_index("link")
-        size_a, size_b = np.bincount(a)[links["a"]], np.bincount(b)[links["b"]]
-        size_b = size_b - (of_records & (b[links["a"]] == links["b"].to_numpy()))
-        links = links.with_columns(
-            size_a=size_a, size_b=size_b, rest=size_a * size_b - links["edges"].to_numpy()
-        )
+        one, other, row = edges if of_records else edges[:, a[edges[0]] < b[edges[1]]]
+        packed, link, count = np.unique(a[one] << 32 | b[other], return_inverse=True, return_counts=True)
+        of_a, of_b = packed >> 32, packed & 0xFFFFFFFF
+        size_a, size_b = np.bincount(a)[of_a], np.bincount(b)[of_b] - (of_records & (b[of_a] == of_b))
+        links = pl.DataFrame({"a": of_a, "b": of_b, "size_a": size_a, "size_b": size_b})
         # Edges are the likely pairs, so pairs of delegates stand for the rest.
-        drawn = (
-            links.filter(pl.col("rest") > 0)
-            .join(_delegates(a, "a", "one"), on="a")
-            .join(_delegates(b, "b", "other"), on="b")
-            .filter(pl.col("one") != pl.col("other"))
-            .join(edges, on=["one", "other"], how="anti")
-            .select("link", "one", "other", weight=pl.col("rest") / pl.len().over("link"))
-        )
-        pairs = (
-            edges.join(links, on=["a", "b"]).select("link", "one", "other", weight=pl.lit(1.0)).vstack(drawn)
-        )
-        link, one, other, weight = (column.to_numpy() for column in pairs.sort("link", "one", "other"))
-        odds = self._odds(link, weight, self._evidence(one, other), size_a, size_b)
-        return links.select("a", "b", "size_a", "size_b", odds=odds)
+        rest = size_a * size_b - count
+        drawn_link, drawn_row = self._drawn(links.with_row_index("link").filter(rest > 0), a, b)
+        weight = np.append(np.ones(len(link)), rest[drawn_link] / np.bincount(drawn_link)[drawn_link])
+        cells = np.append(link, drawn_link), np.append(row, drawn_row)
+        pairs = csr_array((weight, cells), shape=(links.height, len(self.terms)))
+        return links.with_columns(odds=self._odds((pairs @ self.terms).T, np.minimum(size_a, size_b)))
 
-    def _odds(
-        self, link: Integers, weight: Floats, evidence: Floats, size_a: Integers, size_b: Integers
-    ) -> Floats:
-        def mean(values: Floats, weight: Floats, missing: float) -> Floats:
-            is_known = ~np.isnan(values)
-            sums, weights = (
-                np.bincount(link[is_known], w[is_known], len(size_a)) for w in (weight * values, weight)
-            )
-            return np.asarray(np.divide(sums, weights, out=np.full(len(sums), missing), where=weights > 0))
-
-        say = np.where(evidence[:, len(self.model.rates) : -1], VAGUE_SAY, 1)
-        bits = {
-            (rates.slot, rates.aspect): np.log2(mean(np.exp2(evidence[:, at]), weight * say[:, at], 1.0))
-            for at, rates in enumerate(self.model.rates)
-        }
+    def _odds(self, sums: Floats, smaller_size: Integers) -> Floats:
+        ratios, says = np.split(sums[:-2], 2)
         # One record may be mistaken, whereas two groups that each hold to a value are in real conflict,
         # unless it is a value that one entity often changes.
-        firmness = np.sqrt(np.minimum(size_a, size_b).clip(max=DELEGATES))
-        for key in [(rates.slot, rates.aspect) for rates in self.model.rates if rates.m[-1] < CHANGEABLE]:
-            bits[key] = np.where(bits[key] < 0, firmness * bits[key], bits[key])
-        odds = self.model.class_odds(bits)
-        same = odds.pop(SAME) / (1 + sum(odds.values()))
-        return np.asarray(np.log(same) + mean(evidence[:, -1], weight, 0.0))
+        firmness, weights = np.sqrt(smaller_size.clip(max=DELEGATES)), {}
+        for rates, ratio, say in zip(self.model.rates, ratios, says, strict=True):
+            bits = np.log2(np.divide(ratio, say, out=np.ones(len(say)), where=say > 0))
+            is_firm = (bits < 0) & (rates.m[-1] < CHANGEABLE)
+            weights[rates.slot, rates.aspect] = np.where(is_firm, firmness * bits, bits)
+        odds = self.model.class_odds(weights)
+        return np.asarray(np.log(odds.pop(SAME) / (1 + sum(odds.values()))) + sums[-2] / sums[-1])
 
-    def _evidence(self, one: Integers, other: Integers) -> Floats:
-        """Each pair is weighed once."""
-        packed = np.minimum(one, other).astype(np.int64) << 32 | np.maximum(one, other)
-        if len(new := np.unique(packed[positions(self.weighed, packed) < 0])):
-            weighed = np.append(self.weighed, new)
-            order = np.argsort(weighed, kind="stable")
-            self.weighed, self.evidence = (
-                weighed[order],
-                np.vstack([self.evidence, self.weigh(new >> 32, new & 0xFFFFFFFF)])[order],
-            )
-        return self.evidence[positions(self.weighed, packed)]
+    def _drawn(self, links: pl.DataFrame, a: Integers, b: Integers) -> tuple[Integers, Integers]:
+        """The link and the row of `terms` of each pair of delegates that is no edge. Each is weighed once."""
+        pairs = links.join(_delegates(a, links["a"], "one"), on="a")
+        pairs = pairs.join(_delegates(b, links["b"], "other"), on="b").filter(
+            pl.col("one") != pl.col("other")
+        )
+        link, packed = pairs["link"].to_numpy(), _packed(pairs["one"].to_numpy(), pairs["other"].to_numpy())
+        is_drawn = positions(self.edge_pairs, packed) < 0
+        if len(new := np.setdiff1d(packed[is_drawn], self.drawn)):
+            new.sort()
+            self.drawn = np.append(self.drawn, new)
+            self.terms = np.vstack([self.terms, _terms(self.weigh(new >> 32, new & 0xFFFFFFFF))])
+        order = np.argsort(self.drawn)
+        return link[is_drawn], len(self.edge_pairs) + order[positions(self.drawn[order], packed[is_drawn])]
 
 
-def _delegates(group: Integers, name: str, member: str) -> pl.DataFrame:
-    members = pl.DataFrame({name: group, member: np.arange(len(group))})
-    return members.filter(pl.int_range(pl.len()).over(name) < DELEGATES)
+def _packed(one: Integers, other: Integers) -> Integers:
+    return np.asarray(np.minimum(one, other).astype(np.int64) << 32 | np.maximum(one, other))
+
+
+def _terms(evidence: Floats) -> Floats:
+    """What a pair adds to a link: each aspect's likelihood ratio by its say; each say; the shift; and 1."""
+    bits, fits_many = np.split(evidence[:, :-1], 2, axis=1)
+    say = np.where(np.isnan(bits), 0, np.where(fits_many, VAGUE_SAY, 1))
+    return np.column_stack([say * np.exp2(np.nan_to_num(bits)), say, evidence[:, -1], np.ones(len(say))])
+
+
+def _delegates(group: Integers, wanted: pl.Series, member: str) -> pl.DataFrame:
+    records = np.flatnonzero(np.isin(group, wanted.to_numpy()))
+    members = pl.DataFrame({wanted.name: group[records], member: records})
+    return members.group_by(wanted.name).head(DELEGATES)
 
 
 def _merges(links: pl.DataFrame) -> tuple[Integers, Integers]:

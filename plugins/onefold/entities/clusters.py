@@ -6,7 +6,7 @@ import polars as pl
 from onefold.config import Config
 from onefold.scoring import LOWEST_SCORE_KEPT, scored
 from onefold.warehouse.database import Database
-from onefold.warehouse.pairs import PairReader
+from onefold.warehouse.pairs import Batch, PairReader
 from onefold_ml.arrays import Floats, Integers
 from onefold_ml.assessment import Assessment
 from onefold_ml.clustering import Clustering, components
@@ -37,14 +37,18 @@ def widen_to_components(reader: PairReader, config: Config, model: Model) -> Non
     database.execute("analyze {table}", table=table)
 
 
-def cluster(reader: PairReader, config: Config, model: Model) -> None:
-    """Fill `clusters` from `scored_pairs`. A record that is left out stands alone, with full confidence."""
+def edges_of(model: Model, batch: Batch, decided: pl.DataFrame) -> pl.DataFrame:
+    """The ends and the `evidence` of the pairs that may join two records. One that a rule holds does not."""
+    pairs, findings = batch
+    joining = decided.filter(pl.col("score") >= LOWEST_SCORE_KEPT, decided_by="model")
+    edges = pairs.select(ENDS).with_row_index().join(joining, on=ENDS, how="semi")
+    evidence = Assessment(model, findings, Rivals.none()).evidence(edges["index"].to_numpy())
+    return edges.select(ENDS).with_columns(evidence=evidence)
+
+
+def cluster(reader: PairReader, config: Config, model: Model, edges: pl.DataFrame) -> None:
+    """Fill `clusters`. A record that is left out stands alone, with full confidence."""
     database = reader.database
-    edges = database.frame(
-        "select left_record, right_record from {work}.scored_pairs"
-        " where score >= {least} and decided_by = 'model'",  # a pair that a rule holds joins nothing
-        least=LOWEST_SCORE_KEPT,
-    )
     records = _records(database, reader.readings)
     number = records.select("record_key").with_row_index("number").cast(pl.Int64)
     one, other = (
@@ -72,7 +76,9 @@ def cluster(reader: PairReader, config: Config, model: Model) -> None:
         "create unlogged table {work}.clusters (record_key bigint, cluster bigint, confidence real)"
     )
     if records.height:
-        group, confidence = Clustering(model, records.height, one, other, weigh).cut(config.thresholds.match)
+        group, confidence = Clustering(
+            model, records.height, one, other, edges["evidence"].to_numpy(), weigh
+        ).cut(config.thresholds.match)
         found = records.select(
             "record_key", cluster=records["id_hash"][group], confidence=confidence.round(4)
         )

@@ -6,7 +6,7 @@ from itertools import chain
 
 import polars as pl
 
-from onefold.entities.clusters import cluster, widen_to_components
+from onefold.entities.clusters import cluster, edges_of, widen_to_components
 from onefold.learning.fit import fit, sampled_shares
 from onefold.plan import Work, plan_of, scores_in_part
 from onefold.scoring import scored
@@ -40,8 +40,6 @@ def score(run: Run) -> Counts:
         version.model,
         batches if is_local(config.rivalry) else [reader.contenders(batches, version.model)],
     )
-    if config.dedupe:
-        cluster(reader, config, version.model)
     return {"pairs scored": database.value("select count(*) from {due} as pairs", due=due)} | stage_changes(
         run
     )
@@ -54,10 +52,16 @@ def _store(run: Run, reader: PairReader, model: Model, batches: Iterable[Batch])
         " right_record bigint, score float8, decision text, decided_by text, weights text, agreement text)",
         table=table,
     )
+    edges = []
     for number, (pairs, findings) in enumerate(batches, 1):
         rows = scored(
             run.config, model, pairs, findings, reader.contradictions(pairs), reader.are_judged(pairs)
         )
         run.database.copy_in(table, rows.with_columns(pl.col(pl.Struct).struct.json_encode()))
+        if run.config.dedupe:
+            edges.append(edges_of(model, (pairs, findings), rows))
         log.info("pairs scored: part %s", number)
     run.database.execute("analyze {table}", table=table)
+    if edges:
+        del pairs, findings, rows
+        cluster(reader, run.config, model, pl.concat(edges))

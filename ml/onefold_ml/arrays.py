@@ -1,5 +1,6 @@
 """Array types, and string comparisons over whole columns of pairs."""
 
+from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
@@ -45,7 +46,8 @@ def or_zero(values: pl.Series) -> Floats:
 
 def positions(ordered: Integers, wanted: Integers) -> Integers:
     """Where each wanted value is among the ordered ones, or else -1."""
-    at = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
+    order, at = np.argsort(wanted), np.empty(len(wanted), np.intp)
+    at[order] = np.searchsorted(ordered[:-1], wanted[order])  # in order, the search stays in the cache
     return np.where(ordered[at] == wanted, at, -1) if len(ordered) else at
 
 
@@ -54,6 +56,13 @@ def spread(values: NDArray[Scalar], rows: Flags) -> NDArray[Scalar]:
     whole = np.zeros(len(rows), values.dtype)
     whole[rows] = values
     return whole
+
+
+def only_where(
+    rows: Flags, test: Callable[..., NDArray[Scalar]], *sides: pl.Series | pl.DataFrame
+) -> NDArray[Scalar]:
+    """Spare the other rows a costly test. They get zeros."""
+    return spread(test(*(side.filter(rows) for side in sides)), rows)
 
 
 def glued(text: pl.Series) -> pl.Series:

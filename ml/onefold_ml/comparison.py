@@ -76,9 +76,32 @@ class Evidence:
     position: Floats | None = None  # between the levels of a scale
     strength: Floats | float = 1.0  # how much of its weight is not already in another aspect's
 
+    # EM weighs the same evidence in every round, so what does not depend on the rates is kept.
     @cached_property
-    def log_chance(self) -> Floats:
-        return np.log2(self.chance)
+    def cell(self) -> Integers:
+        """In a table of the levels, with the missing one first."""
+        return self.level.astype(np.intp) - MISSING
+
+    @cached_property
+    def cell_and_chance(self) -> tuple[Integers, Floats]:
+        """The same, but in a second such table where the chance is known; and that chance in bits, or 0."""
+        is_known = ~np.isnan(self.chance) & (self.level != MISSING)
+        return self.cell + is_known * (len(self.comparison.levels) + 1), np.log2(
+            np.where(is_known, self.chance, 1)
+        )
+
+    @cached_property
+    def crowded(self) -> Integers:
+        return np.flatnonzero(
+            self.lookup([level.is_crowded for level in self.comparison.levels], False)
+            & ~np.isnan(self.chance)
+        )
+
+    @cached_property
+    def rarity_if_near(self) -> Floats:
+        """In bits, of the commoner value. Infinite where it sets no limit."""
+        assert self.commoner is not None
+        return np.where(self.level > 0, -np.log2(self.commoner), np.inf).astype(np.float32)
 
     def along(self, by_level: Floats) -> Floats:
         """On a scale. Nothing where a value is missing."""
@@ -95,7 +118,7 @@ class Evidence:
         return replace(self, strength=np.where(echoes, ECHO, 1))
 
     def lookup(self, by_level: Sequence[float] | Floats, missing: float) -> Floats:
-        return np.asarray(np.append(by_level, missing)[self.level])
+        return np.append(missing, by_level).take(self.cell)
 
     def level_names(self) -> pl.Series:
         return pl.Series([*(level.name for level in self.comparison.levels), "missing"]).gather(self.level)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onefold_ml.arrays import Floats, Integers
-from onefold_ml.comparison import MISSING, Evidence, Findings
+from onefold_ml.arrays import Floats
+from onefold_ml.comparison import Evidence, Findings
 from onefold_ml.model import SAME, Model, Rates
 from onefold_ml.relatives import RELATIVES
 from onefold_ml.rivals import DUPLICATES, Rivals
@@ -71,7 +71,7 @@ def fit(
     def refitted(prior: Rates, belief: dict[str, Floats], others_belief: dict[str, Floats]) -> Rates:
         if not rivals.competing and len({slot for slot, _ in priors}) == 1:
             return prior  # with no other field and no rival, nothing tells a variant from a look-alike
-        proposed, drawn = candidates[prior.slot, prior.aspect].level, others[prior.slot, prior.aspect].level
+        proposed, drawn = candidates[prior.slot, prior.aspect], others[prior.slot, prior.aspect]
 
         def counts(name: str) -> Floats:
             return _counts(proposed, belief[name], prior) + stands_for * _counts(
@@ -130,8 +130,8 @@ def _prior_rates(key: tuple[str, str], found: Evidence) -> Rates:
     )
 
 
-def _counts(level: Integers, belief: Floats, rates: Rates) -> Floats:
-    return np.bincount(level - MISSING, belief, len(rates.levels) + 1)[1:].astype(float)
+def _counts(found: Evidence, belief: Floats, rates: Rates) -> Floats:
+    return np.bincount(found.cell, belief, len(rates.levels) + 1)[1:].astype(float)
 
 
 def _shares(counts: Floats) -> list[float]:

@@ -1,5 +1,7 @@
 """A fitted Fellegi-Sunter model, with a class for each kind of relative."""
 
+import math
+
 import numpy as np
 from pydantic import BaseModel
 
@@ -30,17 +32,15 @@ class Rates(BaseModel):
             self._by_chance(evidence) if evidence.position is None else evidence.along(self._scale(evidence))
         )
         if evidence.commoner is not None:
-            bits = np.minimum(
-                bits, np.where(evidence.level > 0, np.log2(self.m[0] / evidence.commoner).clip(0), np.inf)
-            )
+            bits = np.minimum(bits, (evidence.rarity_if_near + math.log2(self.m[0])).clip(0))
         return np.asarray(bits * evidence.strength)
 
     def _by_chance(self, evidence: Evidence) -> Floats:
-        learnt = evidence.lookup(np.log2(self.u), 0)
-        against = np.where(np.isnan(evidence.chance), learnt, evidence.log_chance)
-        if any(are_crowded := [level.is_crowded for level in evidence.comparison.levels]):
-            against = np.where(evidence.lookup(are_crowded, False), np.maximum(against, learnt), against)
-        return np.asarray(evidence.lookup(np.log2(self.m), 0) - against)
+        m, u, (cell, chance) = np.log2(self.m), np.log2(self.u), evidence.cell_and_chance
+        bits = np.concatenate([[0], m - u, [0], m], dtype=np.float32).take(cell) - chance
+        rows = evidence.crowded
+        bits[rows] = np.minimum(bits[rows], (m - u)[evidence.level[rows]])
+        return np.asarray(bits)
 
     def _scale(self, evidence: Evidence) -> Floats:
         """Rates at the top rest on few pairs. Whatever they say, a closer pair weighs more."""
@@ -75,7 +75,9 @@ class Model(BaseModel):
         """Each class's odds against the two being strangers."""
         return {
             name: prior
-            * np.exp2(sum(self._bits_in_class(name, r, weights[r.slot, r.aspect]) for r in self.rates))
+            * np.exp2(
+                sum(self._bits_in_class(name, r, weights[r.slot, r.aspect]) for r in self.rates), dtype=float
+            )
             for name, prior in self.prior_odds.items()
         }
 

@@ -1,6 +1,7 @@
 """The candidates of one record compete for it, as far as the cardinality says."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import polars as pl
@@ -45,7 +46,7 @@ class Rivals:
     def share(self, odds: dict[str, Floats]) -> dict[str, Floats]:
         """Each class's probability, from its odds against the two being strangers."""
         if self.cardinality == "many_to_one":  # a stranger to all, or else one thing to one of them
-            everything = 1 + total(self.left, np.sum(list(odds.values()), axis=0))
+            everything = 1 + total(self.left, reduce(np.add, odds.values()))
             return {name: values / everything for name, values in odds.items()}
         otherwise = 1 + sum(values for name, values in odds.items() if name != SAME)
         same: Floats = odds[SAME] / otherwise

@@ -16,6 +16,7 @@ from onefold_ml.arrays import (
     holds,
     known,
     one_begins_other,
+    only_where,
     or_zero,
     share_a_word,
     shorter_length,
@@ -53,7 +54,9 @@ def _compare(comparison: Comparison, pairs: FieldPairs) -> Iterator[Evidence]:
     elsewhere = holds(~same_area) | holds(left["is_abroad"] != right["is_abroad"])
     same_label = holds(left["label_key"] == right["label_key"])
     same_name = same_label | holds(left["town_key"] == right["town_key"])
-    same_name |= holds(glued(left["name"]) == glued(right["name"]))
+    same_name |= only_where(
+        ~same_name, lambda *two: holds(glued(two[0]) == glued(two[1])), left["name"], right["name"]
+    )
     same_town = holds(left["place"] == right["place"]) | (same_name & ~elsewhere)
 
     prior = np.maximum(or_zero(right["population"]) / POPULATION, PRIOR_SHARE)
@@ -62,9 +65,8 @@ def _compare(comparison: Comparison, pairs: FieldPairs) -> Iterator[Evidence]:
     area_share = pairs.share(Count("area"), right["area_key"], PRIOR_AREA_SHARE)
     commoner = np.maximum(town_share, pairs.share(Count("town"), left["town_key"], prior))
     misspelt = pairs.frequencies["town"].misspelling(left["town_key"], right["town_key"], commoner)
-    is_similar = (edits(left["name"], right["name"]) <= 2) & (
-        shorter_length(left["name"], right["name"]) >= 5
-    )
+    names = [side.select("name", "place", "stated_area") for side in (left, right)]
+    may_be_misspelt = towns & ~same_town & ~elsewhere
     distance = kilometres(left, right)
     graded = comparison.grade(
         towns | known(same_area) | elsewhere | same_town,
@@ -76,9 +78,9 @@ def _compare(comparison: Comparison, pairs: FieldPairs) -> Iterator[Evidence]:
         ("same", same_town, np.where(same_label, label_share, town_share)),
         ("same", ~towns & holds(same_area), area_share),
         ("same name, another area", same_name, town_share),
-        ("close spelling", _close(left, right) & ~elsewhere, misspelt),
+        ("close spelling", only_where(may_be_misspelt, _close, *names), misspelt),
         ("close spelling", _is_short_for(left, right) | _is_short_for(right, left), commoner),
-        ("similar", is_similar & ~elsewhere, None),
+        ("similar", only_where(may_be_misspelt, _is_similar, left["name"], right["name"]), None),
         ("nearby", distance <= NEARBY_KM, None),
         ("same area", holds(same_area), area_share),
     )
@@ -103,9 +105,14 @@ def _close(left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:
     )
 
 
+def _is_similar(one: pl.Series, other: pl.Series) -> Flags:
+    return (edits(one, other) <= 2) & (shorter_length(one, other) >= 5)
+
+
 def _is_short_for(one: pl.DataFrame, other: pl.DataFrame) -> Flags:
     """Vernoux may mean Vernoux-en-Vivarais, though a commune bears that name, unless an area is given."""
-    return begins_with(other["name"], one["name"] + " ") & ~known(one["stated_area"])
+    names = other["name"], one["name"]
+    return only_where(~known(one["stated_area"]), lambda long, short: begins_with(long, short + " "), *names)
 
 
 def kilometres(left: pl.DataFrame, right: pl.DataFrame) -> Floats:

@@ -1,6 +1,6 @@
 """Given names, compared as a list: the first one, then the later ones."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import permutations
@@ -9,17 +9,19 @@ import numpy as np
 import polars as pl
 
 from onefold_ml.arrays import (
+    FAR,
     Flags,
+    Integers,
     begins_with,
     edits,
     glued,
     holds,
     known,
     one_begins_other,
+    only_where,
     or_zero,
     share_a_word,
     shorter_length,
-    spread,
 )
 from onefold_ml.comparison import Comparison, Evidence, Level
 from onefold_ml.fields import Blocking, Count, FieldPairs, FieldType
@@ -60,31 +62,37 @@ def compare(pairs: FieldPairs) -> Iterator[Evidence]:
     if surnames := pairs.other("surname"):
         left_names = surnames.left["name"].zip_with(pl.Series(swapped(pairs)), left_names)
     left, right = _split(left_names), _split(pairs.right["name"])
+    differ = holds(left["first"] != right["first"])
     # JEANPIERRE is JEAN PIERRE, and then neither has later names to compare.
-    run_together = _runs_together(left, right) | _runs_together(right, left)
-    reordered = _is_reordered(left, right) | _is_reordered(right, left)
+    run_together = only_where(
+        differ & one_begins_other(left["first"], right["first"]), _either_way(_runs_together), left, right
+    )
+    reordered = only_where(
+        differ & known(left["later"]) & known(right["later"]), _either_way(_is_reordered), left, right
+    )
     yield _first_name(pairs, left, right, run_together, reordered)
     yield _later_names(pairs, left["later"], right["later"], run_together | reordered)
 
 
 def _split(names: pl.Series) -> pl.DataFrame:
     parts = names.str.splitn(" ", 2).struct.rename_fields(["first", "later"]).struct.unnest()
-    return parts.with_columns(words=names.str.split(" "))
+    return parts.with_columns(names=names)
+
+
+def _either_way(test: Callable[[pl.DataFrame, pl.DataFrame], Flags]) -> Callable[..., Flags]:
+    return lambda left, right: test(left, right) | test(right, left)
 
 
 def _runs_together(one: pl.DataFrame, other: pl.DataFrame) -> Flags:
     rest = one["first"].str.strip_prefix(other["first"])
-    second, third = (other["words"].list.get(at, null_on_oob=True) for at in (1, 2))
+    second, third, _ = other["later"].str.splitn(" ", 3).struct.unnest()
     return holds((rest != one["first"]) & ((rest == second) | (rest == second + third)))
 
 
 def _is_reordered(one: pl.DataFrame, other: pl.DataFrame) -> Flags:
     """Several names, all of which the other has too, though not the first one first."""
-    rows = known(one["later"]) & known(other["later"]) & holds(one["first"] != other["first"])
-    if not rows.any():
-        return rows
-    strays = one["words"].filter(rows).list.set_difference(other["words"].filter(rows))
-    return spread(holds(strays.list.len() == 0), rows)
+    strays = one["names"].str.split(" ").list.set_difference(other["names"].str.split(" "))
+    return holds(strays.list.len() == 0)
 
 
 def _first_name(
@@ -98,9 +106,10 @@ def _first_name(
     distance, length = edits(one, other), shorter_length(one, other)
     cut = one_begins_other(one, other)
     sounds_alike = holds(pairs.left["sound_key"] == pairs.right["sound_key"])
+    differ = holds(one != other)
     left_is_later, right_is_later = (
-        _edits_to_a_word(one, right["later"]),
-        _edits_to_a_word(other, left["later"]),
+        FAR - only_where(differ & known(names), _closeness_to_a_word, name, names)
+        for name, names in ((one, right["later"]), (other, left["later"]))
     )
     later_count = or_zero(right["later"].str.count_matches(" ")) + 1
     # A twin may well bear one of the other's names, so it counts alone, or when the order is reversed.
@@ -108,11 +117,15 @@ def _first_name(
     graded = FIRST.grade(
         length > 0,
         ("same", (distance == 0) | run_together, right_share),
-        ("masculine and feminine", _masculine_and_feminine(one, other) & ~_same_sex(pairs), None),
+        (
+            "masculine and feminine",
+            only_where(differ & ~_same_sex(pairs), _masculine_and_feminine, one, other),
+            None,
+        ),
         ("one of the later names", alone | reordered, left_share * later_count),
         ("close spelling", sounds_alike, np.minimum(misspelt, commoner)),
         ("close spelling", (distance == 1) & (length >= 3), misspelt),
-        ("nickname", _are_nicknames(one, other), None),
+        ("nickname", only_where(differ, _are_nicknames, one, other), None),
         ("initial", cut & (length == 1), None),
         (
             "close to a later name",
@@ -145,30 +158,30 @@ def _later_names(pairs: FieldPairs, left: pl.Series, right: pl.Series, accounted
     share = second * np.where(holds(left.str.contains(" ") & right.str.contains(" ")), third, 1)
     # A list that stops early, or is cut in the middle of a name, still agrees.
     cut = one_begins_other(left, right)
-    length = shorter_length(left, right)
+    length, differ = shorter_length(left, right), holds(left != right)
+    distance = only_where(differ, lambda *two: edits(*map(glued, two)), left, right)
     return LATER.grade(
         (length > 1) & ~accounted_for,
-        ("same", holds(left == right), share),
-        ("close spelling", cut | (edits(glued(left), glued(right)) <= np.minimum(length // 4, 2)), share),
-        ("some in common", share_a_word(left, right), None),
+        ("same", ~differ, share),
+        ("close spelling", cut | (distance <= np.minimum(length // 4, 2)), share),
+        ("some in common", only_where(differ, share_a_word, left, right), None),
     )
 
 
-def _edits_to_a_word(name: pl.Series, names: pl.Series) -> np.ndarray:
+def _closeness_to_a_word(name: pl.Series, names: pl.Series) -> Integers:
+    """FAR, less the edits to the nearest."""
     words = names.str.splitn(" ", 8).struct.unnest()
-    return np.asarray(np.min([edits(name, word) for word in words], axis=0))
+    return np.asarray(FAR - np.min([edits(name, word) for word in words], axis=0))
 
 
 def _masculine_and_feminine(left: pl.Series, right: pl.Series) -> Flags:
     """Marcel and Marcelle, Mario and Maria: one edit or two apart, and typical of twins."""
-    if not (unequal := holds(left != right)).any():
-        return unequal
-    left, right, found = left.filter(unequal), right.filter(unequal), np.zeros(unequal.sum(), bool)
+    found = np.zeros(len(left), bool)
     for him, her in ((left, right), (right, left)):
         for masculine, feminine in ENDINGS.items():
             stem = him.str.strip_suffix(masculine)
             found |= begins_with(her, stem) & holds(her.str.strip_prefix(stem).is_in(feminine.split()))
-    return spread(found, unequal)
+    return found
 
 
 def _same_sex(pairs: FieldPairs) -> Flags:

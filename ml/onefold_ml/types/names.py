@@ -1,8 +1,9 @@
 """What surnames and given names have in common."""
 
 import numpy as np
+import polars as pl
 
-from onefold_ml.arrays import Flags, edits, glued, shorter_length
+from onefold_ml.arrays import Flags, edits, glued, holds, only_where, or_zero, shorter_length
 from onefold_ml.fields import FieldPairs
 
 NAME_SHAPE = r"^\D*$"
@@ -13,6 +14,18 @@ def swapped(pairs: FieldPairs) -> Flags:
     surnames, given = pairs.other("surname"), pairs.other("given_names")
     if not surnames or not given:
         return np.zeros(pairs.left.height, bool)
-    misplaced, surname = glued(given.left["name"]), glued(surnames.right["name"])
-    allowed = (shorter_length(misplaced, surname) >= 5).astype(int)
-    return (edits(misplaced, surname) <= allowed) & (edits(glued(surnames.left["name"]), surname) > 1)
+    differ = ~holds(surnames.left["name_key"] == surnames.right["name_key"])
+    return only_where(
+        differ, _is_misplaced, given.left["name"], surnames.left["name"], surnames.right["name"]
+    )
+
+
+def _is_misplaced(*names: pl.Series) -> Flags:
+    misplaced, own, surname = map(glued, names)
+    lengths = [or_zero(name.str.len_chars()) for name in (misplaced, surname)]
+    is_near = only_where(abs(lengths[0] - lengths[1]) <= 1, _is_within_a_slip, misplaced, surname)
+    return only_where(is_near, lambda *two: edits(*two) > 1, own, surname)
+
+
+def _is_within_a_slip(one: pl.Series, other: pl.Series) -> Flags:
+    return edits(one, other) <= (shorter_length(one, other) >= 5)

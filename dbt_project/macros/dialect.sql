@@ -129,3 +129,13 @@
         set_config('enable_parallel_hash', 'off', true)
     from {{ excluded }}
 {%- endmacro %}
+
+
+{# A pre-hook. The two sides' keys are built at the same time, so only a very large one is worth sharing out. #}
+{% macro share_out_if_large() -%}
+    {{ adapter.dispatch('share_out_if_large', 'onefold')() }}
+{%- endmacro %}
+
+{% macro postgres__share_out_if_large() -%}
+    set local min_parallel_table_scan_size = '400MB'; set local parallel_tuple_cost = 0
+{%- endmacro %}

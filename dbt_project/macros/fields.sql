@@ -47,25 +47,25 @@
         {#- The first columns of a row are the quickest to reach, so those that are joined on lead. #}
         records.record_key,
         records.id_hash,
+        cast((records.id_hash & 16777215) / cast(16777216 as float8) as real) as draw
         {%- set joined = var('signatures') | map(attribute='left') | sum(start=[]) %}
         {%- for leads in [true, false] %}
         {%- for field in var('fields') %}
-        {%- for key in field['keys'] if (field.slot ~ '__' ~ key in joined) == leads %}
+        {%- for key in field['keys'] if (field.slot ~ '__' ~ key in joined) == leads %},
         coalesce(
             {%- if key == 'other' %}{% for later in field.readings[side][1:] %}{{ later }}.name_key, {% endfor %}{% endif -%}
             {{ field.slot }}.{{ key }}_key
             {#- A name in a later column stands in for a blank. The first key still says what was unreadable. #}
             {%- if key not in ('other', field['keys'][0]) %}{% for later in field.readings[side][1:] %}, {{ later }}.{{ key }}_key{% endfor %}{% endif -%}
-        ) as {{ field.slot }}__{{ key }},
+        ) as {{ field.slot }}__{{ key }}
         {%- endfor %}
         {%- endfor %}
         {%- endfor %}
         {%- for field in var('fields') %}
-        {%- for reading in field.readings[side] %}
-        {{ reading }}.value_id as {{ reading }},
+        {%- for reading in field.readings[side] %},
+        {{ reading }}.value_id as {{ reading }}
         {%- endfor %}
         {%- endfor %}
-        cast((records.id_hash & 16777215) / cast(16777216 as float8) as real) as draw
     from {{ filled_from_nir(side, records) }} as records
     {%- for field in var('fields') %}
     {%- for reading in field.readings[side] %}
@@ -228,5 +228,6 @@
         coalesce(fates.record_key, lines.line_hash) as record_key
     from {{ source('store', side ~ '_lines') }} as lines
     left join {{ ref('stg_line_fates') }} as fates on lines.line_key = fates.line_key and fates.side = '{{ side }}'
-    where coalesce(fates.fate, 'current') = 'current'
+    {#- Put so, the planner does not take most lines to fail the test. #}
+    where coalesce(fates.fate = 'current', true)
 {%- endmacro %}

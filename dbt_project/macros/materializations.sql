@@ -33,7 +33,7 @@
     create unlogged table {{ new }} as (
         {{ sql }}
     );
-    {% if model.config.materialized == 'table' %}analyze {{ new }};{% endif %}
+    analyze {{ new }};
     drop table if exists {{ this }} cascade;
     alter table {{ new }} rename to "{{ this.identifier }}"
 {% endmacro %}

@@ -56,8 +56,8 @@ models:
       One row per pair that has a verdict and whose records both exist. It stays
       a candidate whatever becomes of its values.
 
-  - name: rule_pairs
-    description: One row per pair that a blocking rule proposes. An increment holds only those of changed records.
+  - name: proposed_pairs
+    description: One row per pair that is proposed in any way. Of the rules' pairs, an increment holds only the new.
 
   - name: candidate_pairs
     description: >

@@ -11,6 +11,7 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 import pyarrow as pa
+from isal import igzip, isal_zlib
 
 from onefold.errors import OnefoldError, about
 from onefold.readers.limits import BYTES_PER_LINE, MOST_HELD, MOST_MEMBERS, check_expansion
@@ -20,11 +21,12 @@ Opener = Callable[[], AbstractContextManager[io.BufferedReader]]
 
 BUFFER_BYTES = 2**18
 COMPRESSIONS: dict[str, tuple[str, Callable[[IO[bytes]], Any]]] = {
-    ".gz": ("a gzip archive", partial(pa.CompressedInputStream, compression="gzip")),
+    ".gz": ("a gzip archive", igzip.open),
     ".bz2": ("a bzip2 archive", partial(pa.CompressedInputStream, compression="bz2")),
     ".xz": ("an xz archive", lzma.open),
     ".zst": ("a Zstandard archive", partial(pa.CompressedInputStream, compression="zstd")),
 }
+GZIP_ERROR: type[Exception] = isal_zlib.error  # type: ignore[assignment]  # its stub has it as an instance
 LITTER = ("thumbs.db", "desktop.ini")
 
 
@@ -32,7 +34,7 @@ LITTER = ("thumbs.db", "desktop.ini")
 def readable() -> Iterator[None]:
     try:
         yield
-    except (EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError) as error:
+    except (EOFError, zipfile.BadZipFile, zlib.error, GZIP_ERROR, lzma.LZMAError, OSError) as error:
         if cause := getattr(error, "strerror", None):
             raise OnefoldError(f"it cannot be read: {cause}.") from None
         raise damaged() from None

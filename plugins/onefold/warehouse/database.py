@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext, suppress
+from threading import Lock
 from typing import IO, Any
 
 import polars as pl
@@ -46,6 +47,7 @@ class Database:
         self.schemas = {"results": name, "store": f"{name}__store", "work": f"{name}__work"}
         self.connection = psycopg2.connect(dsn, client_encoding="UTF8", cursor_factory=NamedTupleCursor)
         self.connection.autocommit = True
+        self._turn = Lock()  # psycopg2 lets threads share a connection, except during a copy
 
     def close(self) -> None:
         self.connection.close()
@@ -60,7 +62,7 @@ class Database:
         return sql.SQL(query).format(**named, **given)
 
     def execute(self, query: str, **parts: object) -> list[Any]:
-        with self.connection.cursor() as cursor:
+        with self._turn, self.connection.cursor() as cursor:
             cursor.execute(self.compose(query, **parts))
             return [] if cursor.description is None else cursor.fetchall()
 
@@ -81,7 +83,7 @@ class Database:
 
     def copy_out(self, query: sql.Composable, file: IO[bytes]) -> pl.Schema:
         """Write a query's rows as CSV with a header, and return their types."""
-        with self.connection.cursor() as cursor:
+        with self._turn, self.connection.cursor() as cursor:
             cursor.execute(sql.SQL("select * from ({}) as result limit 0").format(query))
             schema = {
                 column.name: POLARS_TYPES.get(column.type_code, pl.String)
@@ -101,7 +103,7 @@ class Database:
         buffer = io.BytesIO()
         rows.write_csv(buffer, include_header=False)
         buffer.seek(0)
-        with self.connection.cursor() as cursor:
+        with self._turn, self.connection.cursor() as cursor:
             statement = sql.SQL("copy {} from stdin (format csv{})").format(
                 table, sql.SQL(options and f", {options}")
             )

@@ -1,7 +1,6 @@
 """Loaded files. Each has a table of its own, so it loads without the log and is replaced by a drop."""
 
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
@@ -12,6 +11,7 @@ from onefold.months import month_of
 from onefold.readers.batch import Batch
 from onefold.readers.preparing import prepared
 from onefold.readers.profile import Profile
+from onefold.warehouse.ahead import read_ahead
 from onefold.warehouse.database import Database
 from onefold.warehouse.identity import column_of, hash_columns, identity, prepared_column
 
@@ -70,7 +70,7 @@ def store_file(
         table=table,
         columns=sql.SQL(", ").join([*hash_columns(side).values(), *columns]),
     )
-    for batch in _read_ahead(batches):
+    for batch in read_ahead(batches):
         profile.add(side, batch)
         line_keys = batch.lines + (file_id << LINE_BITS)
         changed = {} if side.is_register else prepared(side, batch.rows)
@@ -94,16 +94,6 @@ def store_file(
         "update {store}.files set profile = {profile} where file_id = {file_id}; analyze {table}",
         profile=profile.model_dump_json(), file_id=file_id, table=table,
     )  # fmt: skip
-
-
-def _read_ahead(batches: Iterable[Batch]) -> Iterator[Batch]:
-    """The next is read while Postgres takes this one."""
-    remaining = iter(batches)
-    with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, remaining, None)
-        while (batch := coming.result()) is not None:
-            coming = reader.submit(next, remaining, None)
-            yield batch
 
 
 def delete_forgotten(database: Database, side: Side, file_id: int) -> int:

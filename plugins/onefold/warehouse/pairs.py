@@ -9,6 +9,7 @@ from psycopg2 import sql
 from onefold.config import Config
 from onefold.config.layout import LAST_SEEN, fields_of, sides_of
 from onefold.config.schema import NIR_SUPPLIES
+from onefold.warehouse.ahead import read_ahead
 from onefold.warehouse.database import Database
 from onefold.warehouse.texts import rarity
 from onefold_ml.arrays import Flags
@@ -51,12 +52,16 @@ class PairReader:
     def parts(self, table: sql.Composable) -> Iterator[Batch]:
         """Each is a random sample of the left records with all their pairs, whatever the table's order."""
         parts = self.count_parts(table)
-        for part in range(parts):
+
+        def fetched(part: int) -> tuple[pl.DataFrame, list[FieldPairs]]:
             pairs = self.database.frame(
                 "select * from {table} as pairs where floor(draw::float8 * {parts}) = {part}",
                 table=table, parts=parts, part=part,
             ).sort("left_record", "right_record")  # fmt: skip
-            yield pairs, self.findings(pairs)
+            return pairs, self._by_field(pairs, None)
+
+        for pairs, batch in read_ahead(map(fetched, range(parts))):
+            yield pairs, compare(batch)
 
     def contenders(self, batches: Iterable[Batch], model: Model) -> Batch:
         """Where both sides compete, all the pairs are judged together, less those that cannot matter."""
@@ -71,11 +76,14 @@ class PairReader:
 
     def findings(self, pairs: pl.DataFrame, values: Values | None = None) -> Findings:
         """The pairs' value ids are those of the work tables, or else of `values`."""
+        return compare(self._by_field(pairs, values))
+
+    def _by_field(self, pairs: pl.DataFrame, values: Values | None) -> list[FieldPairs]:
         batch: list[FieldPairs] = []
         for field in self.fields:
             lefts, rights = self._values(field, pairs, values)
             batch.append(FieldPairs(field, lefts, rights, self.frequencies[field.slot], self.rarity, batch))
-        return compare(batch)
+        return batch
 
     def are_judged(self, pairs: pl.DataFrame) -> pl.Series:
         judged = self.database.frame(

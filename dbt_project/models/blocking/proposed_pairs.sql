@@ -1,8 +1,21 @@
 {{ config(pre_hook="{{ join_in_small_pieces(ref('common_signatures')) }}") }}
 -- depends_on: {{ ref('lost_rivals') }}
 
+select * from {{ ref('judged_pairs') }}
+{% if var('has_neighbours') %}
+    union
+    select
+        left_record,
+        right_record
+    from {{ source('earlier', 'neighbours') }}
+{% endif %}
+{% if var('signs_words') %}
+    union
+    select * from {{ ref('word_pairs') }}
+{% endif %}
 {% for left_side, right_side in sides_to_pair() %}
     {% for rule in var('signatures') %}
+        union
         select
             l.record_key as left_record,
             r.record_key as right_record
@@ -17,7 +30,15 @@
             )
             and {{ is_in_order() }}
             and {{ is_hopeful(rule) }}
-        {{ 'union' if not loop.last }}
     {% endfor %}
-    {{ 'union' if not loop.last }}
+{% endfor %}
+{% for left_side, right_side in sides_to_pair() if var('right') == 'left' %}
+    union
+    select
+        l.record_key as left_record,
+        r.record_key as right_record
+    from {{ in_buckets(left_side) }} as l
+    inner join {{ in_buckets(right_side) }} as r
+        on l.whole_key = r.whole_key and l.way = r.way and l.bucket = r.bucket
+    where {{ is_in_order() }}
 {% endfor %}

@@ -42,7 +42,9 @@ def scored(
     names = {field.slot: field.name for field in fields_of(config)}
     for name in config.fields:
         keys = [key for key in findings if names[key[0]] == name]
-        weights[name] = pl.Series(np.sum([bits[key] for key in keys], axis=0)).filter(kept).round(2)
+        weights[name] = (
+            pl.Series(np.sum([bits[key] for key in keys], axis=0, dtype=float)).filter(kept).round(2)
+        )
         for number, key in enumerate(keys):
             agreement[f"{name}: {key[1]}" if number else name] = findings[key].level_names().filter(kept)
     return pairs.select("left_record", "right_record").hstack(decided).filter(kept).with_columns(

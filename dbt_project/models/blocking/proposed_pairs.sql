@@ -1,7 +1,10 @@
 {{ config(pre_hook="{{ join_in_small_pieces(ref('common_signatures')) }}") }}
 -- depends_on: {{ ref('lost_rivals') }}
 
-select * from {{ ref('judged_pairs') }}
+select
+    left_record,
+    right_record
+from {{ ref('judged_pairs') }}
 {% if var('has_neighbours') %}
     union
     select
@@ -11,7 +14,10 @@ select * from {{ ref('judged_pairs') }}
 {% endif %}
 {% if var('signs_words') %}
     union
-    select * from {{ ref('word_pairs') }}
+    select
+        left_record,
+        right_record
+    from {{ ref('word_pairs') }}
 {% endif %}
 {% for left_side, right_side in sides_to_pair() %}
     {% for rule in var('signatures') %}

@@ -143,9 +143,14 @@ def review(config: ConfigPath, purpose: PurposeOption = "teach") -> None:
 @app.command()
 def train(config: ConfigPath) -> None:
     """Train a forest on the verdicts. If it is better, make it the champion and score again."""
-    from onefold.commands.train import train
+    from onefold import aside
 
-    train(config)
+    with aside.second_process():
+        aside.prepare("onefold.tracking.contest")
+        aside.prepare("onefold.tracking.registry:open_store")
+        from onefold.commands.train import train
+
+        train(config)
 
 
 TruthPath = Annotated[

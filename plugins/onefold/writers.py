@@ -45,16 +45,21 @@ def write_xlsx(rows: pl.LazyFrame, path: Path) -> None:
     options = {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}
     with xlsxwriter.Workbook(path, options | {"default_date_format": "yyyy-mm-dd"}) as workbook:
         sheet, number = workbook.add_worksheet(), 0
-        # write() would take some text for a formula or a link.
-        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        # write() would take some text for a formula or a link, and is slow to find a cell's type.
+        writers = [sheet.write_string if kind == pl.String else sheet.write for kind in schema.dtypes()]
         as_text = workbook.add_format({"num_format": "@"})  # even once it has been edited
         for at, kind in enumerate(schema.dtypes()):
             sheet.set_column(at, at, 16, as_text if kind == pl.String else None)
         sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, schema.names(), workbook.add_format({"bold": True}))
+        bold = workbook.add_format({"bold": True})
+        for at, name in enumerate(schema):
+            sheet.write_string(0, at, name, bold)
         for batch in rows.collect_batches():
             for row in batch.iter_rows():
-                sheet.write_row(number := number + 1, 0, row)
+                number += 1
+                for at, cell in enumerate(row):
+                    if cell is not None:
+                        writers[at](number, at, cell)
 
 
 WRITERS: dict[str, Callable[[pl.LazyFrame, Path], object]] = {

@@ -1,7 +1,7 @@
 """`onefold export CONFIG SOURCE OUT`: the left source's own files, with what was found for each row."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, islice
+from itertools import count, islice, zip_longest
 from pathlib import Path
 
 import polars as pl
@@ -100,14 +100,15 @@ def _parts(
         some = list(islice(rows, CELLS_PER_PART // len(header)))
         if number and not some:
             return
-        width = max([len(header), *(len(cells) for _, cells in some if any(cells[len(header) :]))])
-        names = _distinct([*header, *[""] * (width - len(header))], taken)
-        columns = (
-            [(cells[at] or None) if at < len(cells) else None for _, cells in some] for at in range(width)
-        )
+        columns = list(zip_longest(*(cells for _, cells in some)))
+        while len(columns) > len(header) and not any(columns[-1]):
+            columns.pop()
+        columns += [(None,) * len(some)] * (len(header) - len(columns))
+        names = _distinct([*header, *[""] * (len(columns) - len(header))], taken)
+        texts = (pl.Series(*named, pl.String).replace("", None) for named in zip(names, columns, strict=True))
         yield (
             pl.DataFrame({"line": [line for line, _ in some]}, {"line": pl.Int64}),
-            pl.DataFrame(dict(zip(names, columns, strict=True)), dict.fromkeys(names, pl.String)),
+            pl.DataFrame(list(texts)),
         )
 
 

@@ -34,7 +34,8 @@ def backup(path: Path, dump: Path) -> None:
         # Private from the start, and under its name only when whole.
         with tempfile.TemporaryDirectory(dir=dump.absolute().parent) as folder:
             (written := Path(folder, "dump")).touch(mode=0o600)
-            output_of(run_client(database, "pg_dump", "--format=custom", f"--file={written}", *schemas))
+            options = "--format=custom", "--compress=1", f"--file={written}"
+            output_of(run_client(database, "pg_dump", *options, *schemas))
             written.replace(dump)
     out.print(f"Backed up to {dump}. It holds personal data.", soft_wrap=True)
 

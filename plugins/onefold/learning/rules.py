@@ -11,7 +11,7 @@ from onefold.config.digest import reading_of
 from onefold.config.layout import fields_of, sides_of
 from onefold.learning.answers import JUDGED, read_answers
 from onefold.pipeline import run_stages
-from onefold.warehouse import blocking, dbt, models, stock
+from onefold.warehouse import blocking, models, stock
 from onefold.warehouse.database import Database, connect, require_results
 from onefold.warehouse.runs import Request, last_published, take_turn
 from onefold.warehouse.texts import listed
@@ -63,6 +63,8 @@ def _learnt_plan(database: Database, config: Config, plan: Plan) -> Plan | None:
     if not is_labelled.any() and found.height < ENOUGH_TO_DROP:
         return None
     if not database.has("work", "left_sample"):  # a rebuild makes none
+        from onefold.warehouse import dbt  # slow to import
+
         dbt.build(database, config, "left_sample", "right_sample")
     samples, own = blocking.samples(database, config), blocking.own_rules(config)
     rules = learnt_rules(fields_of(config), plan.rules, own, samples, (lefts, rights), is_labelled)

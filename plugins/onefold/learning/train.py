@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass, replace
 
+from onefold import aside
 from onefold.config.digest import reading_of
 from onefold.config.layout import digest
 from onefold.errors import OnefoldError
@@ -10,11 +11,10 @@ from onefold.learning.answers import read_answers
 from onefold.learning.rules import learn_blocking
 from onefold.pipeline import run_stages
 from onefold.summary import Outcome
-from onefold.tracking import registry
-from onefold.tracking.contest import Entry, log_entries
 from onefold.warehouse import models, stock
 from onefold.warehouse.database import Database, connect, require_results
 from onefold.warehouse.runs import Request, last_published, take_turn
+from onefold_ml.entry import Entry
 from onefold_ml.model import Model
 from onefold_ml.training import CANDIDATES, Answers, grow, held_out
 
@@ -42,7 +42,7 @@ def train(request: Request) -> Training:
         answers = read_answers(database, config, champion)
         log.info("training on %s verdicts", len(answers.is_same))
         entries = _entries(answers, champion.model, (config.thresholds.review, config.thresholds.match))
-        runs = log_entries(config, entries)
+        runs = aside.call("onefold.tracking.contest:log_entries", config, entries)
         holder = next(entry for entry in entries if entry.model is champion.model)
         # The best of those that are clearly better than the champion, or failing that the best of all.
         ranked = sorted(entries, key=lambda entry: (not entry.beats(holder), entry.loss))
@@ -59,6 +59,7 @@ def train(request: Request) -> Training:
             f"No model is clearly better on these {len(answers.is_same)} verdicts, so version "
             f"{champion.version} stays the champion. The best forest is version {kept}.",
         )
+    aside.prepare("onefold.quality.expectations")
     rescored = run_stages(replace(request, month=month, model=version))
     return Training(entries, f"Version {version} ({best.name}) is better, and is now the champion.", rescored)
 
@@ -83,7 +84,10 @@ def _keep(database: Database, request: Request, champion: models.Version, model:
     fingerprint = digest(stored[champion.base].fingerprint + text)
     if same := [version.version for version in stored.values() if version.fingerprint == fingerprint]:
         return same[0]
-    number = max(registry.register_run(request.config, run_id, fingerprint, "forest"), max(stored) + 1)
+    number: int = aside.call(
+        "onefold.tracking.registry:register_run", request.config, run_id, fingerprint, "forest"
+    )
+    number = max(number, max(stored) + 1)
     models.keep(
         database, replace(champion, version=number, status="unused", fingerprint=fingerprint, parameters=text)
     )

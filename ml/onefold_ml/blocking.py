@@ -13,6 +13,8 @@ from onefold_ml.signatures import ENOUGH_BITS, Signature, looser_signatures, sig
 
 ALL_PAIRS = 20_000  # a file with no more pairs than this is compared whole
 LEAST_BUDGET, PAIRS_PER_RECORD = 300_000, 10
+# Among many records, the rules that a wider budget would add propose chance pairs, and hardly a new match.
+MANY_DUPLICATES, PAIRS_PER_FURTHER_RECORD = 100_000, 4
 MOST_FOR_A_LEFT_RECORD = 300  # pairs; so that a few records against very many stay quick to search
 MOST_RULES = 16
 PAIRS_COUNTED = 200_000  # are enough to tell how far rules overlap
@@ -101,7 +103,9 @@ def from_data(
 
 def budget_of(lefts: pl.DataFrame, rights: pl.DataFrame | None) -> float:
     records = _size(lefts) + (0 if rights is None else _size(rights))
-    return min(LEAST_BUDGET + PAIRS_PER_RECORD * records, MOST_FOR_A_LEFT_RECORD * _size(lefts))
+    beyond = max(records - MANY_DUPLICATES, 0) if rights is None else 0
+    budget = LEAST_BUDGET + PAIRS_PER_RECORD * (records - beyond) + PAIRS_PER_FURTHER_RECORD * beyond
+    return min(budget, MOST_FOR_A_LEFT_RECORD * _size(lefts))
 
 
 def offered(fields: Sequence[Field], *, is_dedupe: bool) -> list[Signature]:

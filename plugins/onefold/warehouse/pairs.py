@@ -11,7 +11,7 @@ from onefold.config.layout import LAST_SEEN, fields_of, sides_of
 from onefold.config.schema import NIR_SUPPLIES
 from onefold.warehouse.ahead import read_ahead
 from onefold.warehouse.database import Database
-from onefold.warehouse.texts import rarity
+from onefold.warehouse.texts import listed, rarity
 from onefold_ml.arrays import Flags
 from onefold_ml.comparison import Findings
 from onefold_ml.decide import rests_on_a_relatives_nir, seen_after_death
@@ -31,7 +31,7 @@ class PairReader:
     def __init__(self, database: Database, config: Config, sampled: Sequence[float]) -> None:
         self.database, self.fields, self.sides = database, fields_of(config), sides_of(config)
         counts, self.sampled = database.frame("select * from {work}.value_frequencies"), sampled
-        self.rarity = rarity(database)
+        self.rarity, self._whole = rarity(database), dict[str, pl.DataFrame]()
         self.frequencies = {
             field.slot: {
                 count.name: Frequencies(counts.filter(slot=field.slot, name=count.name), *sampled)
@@ -116,12 +116,18 @@ class PairReader:
         return [[_rows(values[side, field.type.model], one) for one in ids[side]] for side in ids]
 
     def _stored(self, type_name: str, ids: pl.Series) -> pl.DataFrame:
-        return self.database.frame(
-            "select {columns} from {work}.{table} where value_id in (select unnest({ids}::integer[]))",
+        """A table of which much is wanted is read whole, and kept for the later batches."""
+        ids = ids.drop_nulls().unique()
+        if type_name in self._whole:
+            return self._whole[type_name].filter(pl.col("value_id").is_in(ids.implode()))
+        is_much = len(ids) > max(self.AT_ONCE // 100, int(ids.to_numpy().max(initial=0)) // 8)
+        values = self.database.frame(
+            "select {columns} from {work}.{table} where {is_wanted}",
             columns=sql.SQL(", ").join(map(sql.Identifier, value_columns(self.database, type_name))),
             table=sql.Identifier(f"{type_name}_values"),
-            ids="{" + ids.drop_nulls().unique().cast(pl.String).str.join(",").item() + "}",
+            is_wanted=is_much or sql.SQL("value_id in {}").format(listed(ids)),
         )
+        return self._whole.setdefault(type_name, values) if is_much else values
 
 
 def value_columns(database: Database, type_name: str) -> pl.Schema:

@@ -1,17 +1,21 @@
 """Blocking beyond the register: neighbours, signatures of words, crowds, placeholders and learnt rules."""
 
 import csv
+from collections import Counter
 from contextlib import closing
+from math import comb
 
 import numpy as np
 import polars as pl
 import pytest
 
 from onefold.config import read_config
+from onefold.demo.duplicates import write_people
 from onefold.demo.products import write_products
 from onefold.lookup import Searcher, score_ids
 from onefold.lookup.explanation import explanation
 from onefold.warehouse import stock
+from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.database import connect
 from onefold_ml import blocking
 from onefold_ml.covering import cheapest_cover
@@ -201,3 +205,23 @@ def test_the_cover_is_the_cheapest_for_each_match_within_the_budget():
     costs, wanted = {"all": 1_000, "first": 10, "third": 20, "second": 9}, np.ones(4, bool)
     assert cheapest_cover(wanted, covers, costs, budget=500) == ["first", "third"]
     assert cheapest_cover(wanted, covers, costs | {"all": 12}, budget=500) == ["all"]
+
+
+def test_a_screen_drops_pairs_that_share_little_and_keeps_the_matches(new_job, monkeypatch):
+    job = new_job()
+    truth = write_people(job.folder, job.name, 2_000)
+    job.settings = read_config(job.folder / "linkage.yml").model_dump(mode="json", exclude_unset=True)
+    monkeypatch.setattr(blocking, "FEW_RECORDS", 100)
+    job.run(through="block")
+    with connect(job.name) as database:
+        plan = plan_in_use(database, read_config(job.path))
+        keys = database.frame("select *, 1 as fraction from {work}.left_keys")
+        pairs = database.frame(
+            "select l.record_id as one, r.record_id as other from {work}.candidate_pairs"
+            " join {work}.stg_left_records as l on l.record_key = left_record"
+            " join {work}.stg_left_records as r on r.record_key = right_record"
+        )
+    unscreened = pl.concat(blocking.proposed_by(rule, keys, None) for rule in plan.rules).n_unique()
+    true_pairs = sum(comb(records, 2) for records in Counter(truth.values()).values())
+    assert pairs.height < unscreened / 2
+    assert sum(truth[one] == truth[other] for one, other in pairs.rows()) > 0.99 * true_pairs

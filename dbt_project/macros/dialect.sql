@@ -126,7 +126,9 @@
 {% macro postgres__join_in_small_pieces(excluded) -%}
     select
         set_config('work_mem', greatest(2048, count(*) / 8)::text, true),
-        set_config('enable_parallel_hash', 'off', true)
+        set_config('enable_parallel_hash', 'off', true),
+        {#- One table of the union that is too small to share would keep all of it to one process. #}
+        set_config('min_parallel_table_scan_size', '0', true)
     from {{ excluded }}
 {%- endmacro %}
 

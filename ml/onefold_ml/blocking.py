@@ -1,12 +1,12 @@
 """Choose how pairs are proposed: as many rules as a budget of pairs allows, the cheapest first."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
-from onefold_ml.arrays import Flags, holds
+from onefold_ml.arrays import Flags, Integers, holds
 from onefold_ml.fields import Field
 from onefold_ml.grams import Terms, grams, selective_terms
 from onefold_ml.signatures import ENOUGH_BITS, Signature, looser_signatures, signatures
@@ -17,6 +17,7 @@ LEAST_BUDGET, PAIRS_PER_RECORD = 300_000, 10
 MANY_DUPLICATES, PAIRS_PER_FURTHER_RECORD = 100_000, 4
 MOST_FOR_A_LEFT_RECORD = 300  # pairs; so that a few records against very many stay quick to search
 MOST_RULES = 16
+WORTH_SCREENING = 0.05  # pairs for each record that one rule alone proposes; a screen doubles its join's cost
 PAIRS_COUNTED = 200_000  # are enough to tell how far rules overlap
 IN_A_SMALL_JOB = {"neighbours": 20, "reach": 40_000}
 IN_A_LARGE_JOB = {"neighbours": 8, "reach": 10_000, "is_selective": True}
@@ -89,16 +90,23 @@ def from_data(
             if len(together) * one_in <= budget * in_sample or not chosen:
                 chosen[rule], proposed = pairs, together
     while len(chosen) > MOST_RULES:  # the one that adds least to the others goes
-        owners = np.repeat(np.arange(len(chosen)), [len(pairs) for pairs in chosen.values()])
-        is_alone = pl.concat(list(chosen.values())).is_unique().to_numpy()
-        del chosen[list(chosen)[np.bincount(owners[is_alone], minlength=len(chosen)).argmin()]]
+        del chosen[list(chosen)[_added(chosen).argmin()]]
     plan = Plan(rules=list(dict.fromkeys([*chosen, *own])), signs_words=_needs_words(fields, max(sizes)))
     if rights is None and sizes[0] > FEW_RECORDS and not plan.signs_words:
-        plan.screened = [rule for rule in chosen if rule not in own and _bits(rule, fields) < ENOUGH_BITS]
+        added = dict(zip(chosen, _added(chosen) * one_in / in_sample, strict=True))
+        weak = (rule for rule in chosen if rule not in own and _bits(rule, fields) < ENOUGH_BITS)
+        plan.screened = [rule for rule in weak if added[rule] > WORTH_SCREENING * sizes[0]]
     if not plan.signs_words or sizes[0] > MOST_SOUGHT:
         return plan
     large = IN_A_LARGE_JOB | (FOR_ONE_MATCH if seeks_one else {})
     return plan.model_copy(update=IN_A_SMALL_JOB if max(sizes) <= FEW_RECORDS else large)
+
+
+def _added(proposals: Mapping[Signature, pl.Series]) -> Integers:
+    """For each rule, how many pairs it alone proposes."""
+    owners = np.repeat(np.arange(len(proposals)), [len(pairs) for pairs in proposals.values()])
+    is_alone = pl.concat(list(proposals.values())).is_unique().to_numpy()
+    return np.bincount(owners[is_alone], minlength=len(proposals))
 
 
 def budget_of(lefts: pl.DataFrame, rights: pl.DataFrame | None) -> float:

@@ -41,6 +41,11 @@ models:
       One row per set of keys that many duplicates held alike at the fit, with the number of buckets into
       which they are dealt.
 
+  - name: identical_pairs
+    description: >
+      The pairs of duplicates that agree on every key, some of them twice. In an increment, those with a changed
+      record. As a table of its own, it lets Postgres share the joins of proposed_pairs among its workers.
+
   - name: placeholders
     description: >
       One row per side, field and value that may stand for "unknown": hundreds of records hold it, and it is

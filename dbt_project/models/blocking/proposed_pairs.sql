@@ -38,13 +38,10 @@ from {{ ref('judged_pairs') }}
             and {{ is_hopeful(rule) }}
     {% endfor %}
 {% endfor %}
-{% for left_side, right_side in sides_to_pair() if var('right') == 'left' %}
+{% if var('right') == 'left' %}
     union
     select
-        l.record_key as left_record,
-        r.record_key as right_record
-    from {{ in_buckets(left_side) }} as l
-    inner join {{ in_buckets(right_side) }} as r
-        on l.whole_key = r.whole_key and l.way = r.way and l.bucket = r.bucket
-    where {{ is_in_order() }}
-{% endfor %}
+        left_record,
+        right_record
+    from {{ ref('identical_pairs') }}
+{% endif %}

@@ -9,6 +9,7 @@ from psycopg2 import sql
 from onefold.config import Config
 from onefold.config.layout import fields_of, sides_of
 from onefold.config.schema import Preference
+from onefold.warehouse.ahead import read_ahead
 from onefold.warehouse.database import Database
 
 AT_ONCE = 100_000  # entities in memory
@@ -42,20 +43,22 @@ def likeness(database: Database, config: Config) -> tuple[sql.Composable, sql.Co
     side, joins = sides_of(config)[0], []
     hashes: dict[str, list[sql.Composable]] = {name: [] for name in config.fields}
     for field in fields_of(config):
+        if {*field.type.shown} <= {*field.type.keys}:  # the keys are those hashes already
+            hashes[field.name] += [sql.Identifier("keys", f"{field.slot}__{key}") for key in field.type.shown]
+            continue
         for reading in map(sql.Identifier, side.readings(field)):
             hashes[field.name].append(reading + sql.SQL(".hash"))
             joins.append(database.compose(
                 """left join (
-                    select value_id, hashtext(row({shown})::text)::bigint as hash from {work}.{values}
+                    select value_id, hash_record(row({shown})) as hash from {work}.{values}
                     where {key} is not null
                 ) as {reading} on {reading}.value_id = keys.{reading}""",
                 shown=sql.SQL(", ").join(map(sql.Identifier, field.type.shown)), reading=reading,
                 values=sql.Identifier(f"{field.type.model}_values"),
                 key=sql.Identifier(f"{field.type.keys[0]}_key"),
             ))  # fmt: skip
-    each = (
-        sql.SQL("hashtext(nullif(concat({}), ''))").format(sql.SQL(", ").join(one)) for one in hashes.values()
-    )
+    together = sql.SQL("case when coalesce({0}) is not null then hash_record(row({0})) end")
+    each = (one[0] if len(one) == 1 else together.format(sql.SQL(", ").join(one)) for one in hashes.values())
     return sql.SQL("array[{}]").format(sql.SQL(", ").join(each)), sql.SQL(" ").join(joins)
 
 
@@ -73,57 +76,66 @@ def refresh(database: Database, entity_ids: list[int]) -> None:
         for at, rule in enumerate(rules)
     ]
     entity_ids = sorted(set(entity_ids))
-    for start in range(0, len(entity_ids), AT_ONCE):
+
+    def made(start: int) -> tuple[str, pl.DataFrame]:
         ids = "{" + ",".join(map(str, entity_ids[start : start + AT_ONCE])) + "}"
         records = database.frame(
             "select entity_id, source, record_id, file_month, {columns} from {results}.entities"
             " where entity_id = any({ids}::bigint[])",
             columns=sql.SQL(", ").join(columns), ids=ids,
         )  # fmt: skip
+        return ids, _golden(records, rules)
+
+    for ids, rows in read_ahead(map(made, range(0, len(entity_ids), AT_ONCE))):
         database.execute(
             "delete from {results}.golden_records where entity_id = any({ids}::bigint[])", ids=ids
         )
-        database.copy_in(database.compose("{results}.golden_records"), _golden(records.lazy(), rules))
+        database.copy_in(database.compose("{results}.golden_records"), rows)
 
 
-def _golden(records: pl.LazyFrame, rules: list[Rule]) -> pl.DataFrame:
-    golden = records.group_by("entity_id").len("records")
+def _golden(records: pl.DataFrame, rules: list[Rule]) -> pl.DataFrame:
+    records = records.sort("source", "record_id").with_row_index("row")
+    golden = records.lazy().group_by("entity_id").len("records")
     for at, rule in enumerate(rules):
-        golden = golden.join(_winners(records, at, rule["rule"]), on="entity_id", how="left")
+        golden = golden.join(_winners(records.lazy(), at, rule["rule"]), on="entity_id", how="left")
     fields = [rule["field"] for rule in rules]
     labels = [label for rule in rules for label in rule["labels"]]
+    won = golden.sort("entity_id").collect()
+    columns = (
+        records.select(f"^value_{at}_.*$", pl.col("source", "record_id").name.suffix(f"_{at}"))[
+            won[f"row_{at}"]
+        ]
+        for at in range(len(rules))
+    )
     objects = (
         pl.struct(f"^{prefix}_.*$").struct.rename_fields(names).struct.json_encode().alias(prefix)
-        for prefix, names in (("value", labels), ("source", fields), ("id", fields))
+        for prefix, names in (("value", labels), ("source", fields), ("record_id", fields))
     )
-    return golden.select("entity_id", "records", *objects).sort("entity_id").collect()
+    return pl.concat([won, *columns], how="horizontal").select("entity_id", "records", *objects)
 
 
 def _winners(records: pl.LazyFrame, at: int, rule: str | list[str]) -> pl.LazyFrame:
-    parts, text = pl.col(f"^value_{at}_.*$"), pl.col("text")
+    """For each entity, the row that gives it this field. Each spelling is one candidate."""
+    likeness, text = f"likeness_{at}", pl.col("text")
     first = {"most_recent": [pl.col("file_month")], "longest": [text.str.len_chars()]}.get(str(rule), [])
     if isinstance(rule, list):
         first = [pl.col("source") == source for source in rule]
+    merits = {f"merit_{rank}": merit for rank, merit in enumerate(first)}
+    given = records.drop_nulls(likeness).with_columns(
+        text=pl.concat_str(f"^value_{at}_.*$", separator=" ", ignore_nulls=True)
+    )
+    if merits:
+        given = given.with_columns(**merits).sort(*merits, descending=True, maintain_order=True)
+    spellings = given.group_by("entity_id", likeness, text).agg(pl.len(), pl.first("row", *merits))
+    is_contested = pl.col("entity_id").is_duplicated()
     # Where all else is equal, bytes favour accents, and the later text lower case.
-    merits = [
-        *first,
-        pl.len().over("entity_id", f"likeness_{at}"),
-        pl.len().over("entity_id", "text"),
-        text.str.len_bytes(),
-        text,
-    ]
-    return (
-        records.drop_nulls(f"likeness_{at}")
-        .with_columns(text=pl.concat_str(parts, separator=" ", ignore_nulls=True))
-        .sort(
-            "entity_id",
-            *merits,
-            "source",
-            "record_id",
-            descending=[False, *[True] * len(merits), False, False],
-        )
-        .filter(pl.col("entity_id").is_first_distinct())
-        .select(
-            "entity_id", parts, pl.col("source").alias(f"source_{at}"), pl.col("record_id").alias(f"id_{at}")
-        )
+    count = pl.col("len")
+    order = [*map(pl.col, merits), count.sum().over("entity_id", likeness), count, text.str.len_bytes(), text]
+    best = (
+        spellings.filter(is_contested)
+        .sort(*order, "row", descending=[*[True] * len(order), False])
+        .unique("entity_id", keep="first")
+    )
+    return pl.concat([spellings.filter(~is_contested), best]).select(
+        "entity_id", pl.col("row").alias(f"row_{at}")
     )

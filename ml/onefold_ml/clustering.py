@@ -37,10 +37,9 @@ class Clustering:
         """`evidence` is that of the edges. `weigh` gives it for other pairs."""
         self.model, self.weigh, self.records = model, weigh, np.arange(count)
         order = np.argsort(packed := _packed(one, other))
-        one, other, self.edge_pairs = one[order], other[order], packed[order]
-        self.edges = np.array([np.append(one, other), np.append(other, one), np.tile(np.arange(len(one)), 2)])
+        one, other, self.weighed, self.rows = one[order], other[order], packed[order], np.arange(len(one))
+        self.edges = np.array([np.append(one, other), np.append(other, one), np.tile(self.rows, 2)])
         self.terms = _terms(evidence[order])  # a row for each edge, and then for each pair that is drawn
-        self.drawn = np.zeros(0, np.int64)
 
     def cut(self, threshold: float) -> tuple[Integers, Floats]:
         """Each record's group, named by a member, and the probability that it belongs there."""
@@ -107,14 +106,16 @@ class Clustering:
         pairs = pairs.join(_delegates(b, links["b"], "other"), on="b").filter(
             pl.col("one") != pl.col("other")
         )
-        link, packed = pairs["link"].to_numpy(), _packed(pairs["one"].to_numpy(), pairs["other"].to_numpy())
-        is_drawn = positions(self.edge_pairs, packed) < 0
-        if len(new := np.setdiff1d(packed[is_drawn], self.drawn)):
-            new.sort()
-            self.drawn = np.append(self.drawn, new)
+        packed = _packed(pairs["one"].to_numpy(), pairs["other"].to_numpy())
+        wanted, which = np.unique(packed, return_inverse=True)
+        if len(new := wanted[positions(self.weighed, wanted) < 0]):
+            at = np.searchsorted(self.weighed, new)
+            self.rows = np.insert(self.rows, at, len(self.terms) + np.arange(len(new)))
+            self.weighed = np.insert(self.weighed, at, new)
             self.terms = np.vstack([self.terms, _terms(self.weigh(new >> 32, new & 0xFFFFFFFF))])
-        order = np.argsort(self.drawn)
-        return link[is_drawn], len(self.edge_pairs) + order[positions(self.drawn[order], packed[is_drawn])]
+        row = self.rows[positions(self.weighed, wanted)][which]
+        is_drawn = row >= self.edges.shape[1] // 2
+        return pairs["link"].to_numpy()[is_drawn], row[is_drawn]
 
 
 def _packed(one: Integers, other: Integers) -> Integers:
@@ -140,9 +141,9 @@ def _merges(links: pl.DataFrame) -> tuple[Integers, Integers]:
     A host takes no more records at once than it has, so that they can judge those that come later.
     """
     swapped = links.select(a="b", b="a", size_a="size_b", size_b="size_a", odds="odds")
-    choices = links.vstack(swapped).sort(
-        -pl.col("odds").round(4), pl.min_horizontal("a", "b"), pl.max_horizontal("a", "b")
-    )
+    odds = pl.col("odds").round(4)
+    choices = links.vstack(swapped).filter(odds == odds.max().over("a"))
+    choices = choices.sort(-odds, pl.min_horizontal("a", "b"), pl.max_horizontal("a", "b"))
     best = choices.unique("a", keep="first", maintain_order=True)
     mutual = best.join(best.select(a="b", b="a"), on=["a", "b"], how="semi")
     hosts = mutual.filter(

@@ -5,8 +5,8 @@ import polars as pl
 
 from onefold.config import Config
 from onefold.scoring import LOWEST_SCORE_KEPT, scored
-from onefold.warehouse.database import Database
 from onefold.warehouse.pairs import Batch, PairReader
+from onefold.warehouse.texts import listed
 from onefold_ml.arrays import Floats, Integers
 from onefold_ml.assessment import Assessment
 from onefold_ml.clustering import Clustering, components
@@ -49,7 +49,7 @@ def edges_of(model: Model, batch: Batch, decided: pl.DataFrame) -> pl.DataFrame:
 def cluster(reader: PairReader, config: Config, model: Model, edges: pl.DataFrame) -> None:
     """Fill `clusters`. A record that is left out stands alone, with full confidence."""
     database = reader.database
-    records = _records(database, reader.readings)
+    records = _records(reader, pl.concat(edges[end] for end in ENDS).unique())
     number = records.select("record_key").with_row_index("number").cast(pl.Int64)
     one, other = (
         edges.join(number, left_on=end, right_on="record_key", maintain_order="left")["number"].to_numpy()
@@ -86,12 +86,8 @@ def cluster(reader: PairReader, config: Config, model: Model, edges: pl.DataFram
     database.execute("analyze {work}.clusters")
 
 
-def _records(database: Database, readings: list[str]) -> pl.DataFrame:
+def _records(reader: PairReader, keys: pl.Series) -> pl.DataFrame:
     """In the order that decides which end of a pair is its left."""
-    return database.frame(
-        f"""select record_key, id_hash, {", ".join(readings)} from {{work}}.left_keys where record_key in (
-            select unnest(array[left_record, right_record]) from {{work}}.scored_pairs
-            where score >= {{least}}
-        )""",
-        least=LOWEST_SCORE_KEPT,
-    ).sort("id_hash")
+    columns = ", ".join(["record_key", "id_hash", *reader.readings])
+    query = f"select {columns} from {{work}}.left_keys where record_key in {{keys}}"
+    return reader.database.frame(query, keys=listed(keys)).sort("id_hash")

@@ -156,8 +156,8 @@
 {%- endmacro %}
 
 
-{% macro shares_signature(rule) -%}
-    {% for key in rule.left %}l.{{ key }} = r.{{ rule.right[loop.index0] }}{{ ' and ' if not loop.last }}{% else %}true{% endfor %}
+{% macro shares_signature(rule, suffix='') -%}
+    {% for key in rule.left %}l.{{ key ~ suffix }} = r.{{ rule.right[loop.index0] ~ suffix }}{{ ' and ' if not loop.last }}{% else %}true{% endfor %}
 {%- endmacro %}
 
 

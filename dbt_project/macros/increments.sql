@@ -39,7 +39,8 @@
 {# All the keys of each side, or in an increment the new ones of each side with all those of the other. #}
 {% macro sides_to_pair() -%}
     {%- set lefts, rights = ref('left_keys'), right_hand('keys') -%}
-    {%- set new_work = [(reblocked_keys(), rights), (lefts, right_hand('changed_keys'))] -%}
+    {%- set reached = ref('reached_keys') if var('reaches_by_rules') else rights -%}
+    {%- set new_work = [(reblocked_keys(), reached), (lefts, right_hand('changed_keys'))] -%}
     {{- return(new_work if is_increment() else [(lefts, rights)]) -}}
 {%- endmacro %}
 

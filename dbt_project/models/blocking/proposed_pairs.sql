@@ -27,7 +27,8 @@ from {{ ref('judged_pairs') }}
             r.record_key as right_record
         from {{ left_side }} as l
         inner join {{ right_side }} as r
-            on {{ shares_signature(rule) }}
+            -- From the statistics of each key alone, the planner would often hash the larger side.
+            on {{ shares_signature(rule, ' + 0') }}
         where
             -- `not in` filters the scan, whereas `not exists` may be put off until after the join.
             {{ signature('l', rule.left) }} not in (

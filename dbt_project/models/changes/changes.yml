@@ -36,3 +36,8 @@ models:
     columns:
       - name: left_record
         data_tests: [unique]
+
+  - name: reached_keys
+    description: >
+      One row per row of `right_keys` that a changed left record may be paired with. One pass over the stock finds them
+      for all the rules.

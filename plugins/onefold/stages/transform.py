@@ -10,7 +10,7 @@ from onefold.warehouse.runs import Counts, Run
 NORMALISING = ("+field_profiles", "records")
 BLOCKING = (
     *("left_sample+", "right_sample+", "lost_rivals", "judged_pairs"),
-    *("crowds", "identical_pairs", "placeholders", "blocking.words"),  # which not every job has
+    *("crowds", "identical_pairs", "placeholders", "reached_keys", "blocking.words"),  # not in every job
 )
 SAMPLING = ("left_sample", "right_sample")
 

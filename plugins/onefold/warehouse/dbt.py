@@ -78,6 +78,7 @@ def variables(config: Config, plan: Plan) -> dict[str, object]:
         "screened": plan.screen,
         "has_register": sides[1].is_register,
         "has_neighbours": bool(plan.neighbours),
+        "reaches_by_rules": bool(config.link) and not plan.reads_words,
         "signs_words": plan.signs_words,
         "common": {"records": MOST_RECORDS, "smaller_side": MOST_ON_THE_SMALLER_SIDE},
         "right": sides[1].stock,

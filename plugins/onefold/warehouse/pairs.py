@@ -31,7 +31,7 @@ class PairReader:
     def __init__(self, database: Database, config: Config, sampled: Sequence[float]) -> None:
         self.database, self.fields, self.sides = database, fields_of(config), sides_of(config)
         counts, self.sampled = database.frame("select * from {work}.value_frequencies"), sampled
-        self.rarity, self._whole = rarity(database), dict[str, pl.DataFrame]()
+        self.rarity, self._whole, self._parts = rarity(database), dict[str, pl.DataFrame](), 1
         self.frequencies = {
             field.slot: {
                 count.name: Frequencies(counts.filter(slot=field.slot, name=count.name), *sampled)
@@ -52,6 +52,7 @@ class PairReader:
     def parts(self, table: sql.Composable) -> Iterator[Batch]:
         """Each is a random sample of the left records with all their pairs, whatever the table's order."""
         parts = self.count_parts(table)
+        self._parts = max(self._parts, parts)
 
         def fetched(part: int) -> tuple[pl.DataFrame, list[FieldPairs]]:
             pairs = self.database.frame(
@@ -120,7 +121,8 @@ class PairReader:
         ids = ids.drop_nulls().unique()
         if type_name in self._whole:
             return self._whole[type_name].filter(pl.col("value_id").is_in(ids.implode()))
-        is_much = len(ids) > max(self.AT_ONCE // 100, int(ids.to_numpy().max(initial=0)) // 8)
+        rows = int(ids.to_numpy().max(initial=0))  # at least
+        is_much = len(ids) > max(self.AT_ONCE // 100, rows // (2 * self._parts))
         values = self.database.frame(
             "select {columns} from {work}.{table} where {is_wanted}",
             columns=sql.SQL(", ").join(map(sql.Identifier, value_columns(self.database, type_name))),

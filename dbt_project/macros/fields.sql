@@ -228,6 +228,6 @@
         coalesce(fates.record_key, lines.line_hash) as record_key
     from {{ source('store', side ~ '_lines') }} as lines
     left join {{ ref('stg_line_fates') }} as fates on lines.line_key = fates.line_key and fates.side = '{{ side }}'
-    {#- Put so, the planner does not take most lines to fail the test. #}
-    where coalesce(fates.fate = 'current', true)
+    {#- Put so, the planner expects nearly every line to pass. #}
+    where case when fates.fate != 'current' then 1 else 0 end != 1
 {%- endmacro %}

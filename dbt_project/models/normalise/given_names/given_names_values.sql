@@ -30,9 +30,11 @@ split as (
     where not {{ stands_for_unknown('name') }}
 ),
 
--- There are far fewer first names than lists of names.
+-- There are far fewer first names than lists of names. The idle `having` tells the planner so.
 first_names as (
-    select distinct first_name from split
+    select first_name from split
+    group by first_name
+    having count(*) > 0
 ),
 
 first_name_keys as (

@@ -54,8 +54,7 @@ FRESH_SCORES = """
     from {scored} as scored
     join {work}.stg_left_records as l on l.record_key = left_record
     join {work}.{rights} as r on r.record_key = right_record
-    -- A list filters each file as it is read, whereas the join comes after every line's id has been built.
-    where l.line_hash = any({left_hashes}::bigint[]) and r.line_hash = any({right_hashes}::bigint[]);
+    where {left_is_scored} and {right_is_scored};
     analyze {work}.fresh_scores;
 
     create unlogged table {work}.outdated_scores as
@@ -136,8 +135,8 @@ def stage_changes(run: Run) -> Counts:
         death=death_columns(database, right),
         left_values=values_of(left),
         right_values=values_of(right),
-        left_hashes=_line_hashes(database, left),
-        right_hashes=_line_hashes(database, right),
+        left_is_scored=_is_scored(run, left),
+        right_is_scored=_is_scored(run, right),
         rescored=_rescored(run),
     )
     entities = stage_entities(run) if run.config.dedupe else {}
@@ -192,13 +191,19 @@ def _arrivals(run: Run, side: Side) -> sql.Composable:
     )
 
 
-def _line_hashes(database: Database, side: Side) -> str:
-    """Those of the scored records, and of the few whose key is not their line's hash."""
-    hashes: str = database.value(
+def _is_scored(run: Run, side: Side) -> sql.Composable:
+    """A list filters each file as it is read, whereas the join comes after every line's id has been built.
+
+    It also has the few records whose key is not their line's hash. A long one costs more than it saves.
+    """
+    database = run.database
+    if 4 * database.value("select count(*) from {work}.scored_pairs") > run.counts()[f"{side.side} records"]:
+        return database.compose("true")
+    hashes = database.value(
         f"select array(select {side.side}_record from {{work}}.scored_pairs union all"
         " select ~record_key from {work}.stg_line_fates where fate = 'current')::text"
     )
-    return hashes
+    return database.compose(f"{side.side[0]}.line_hash = any({{hashes}}::bigint[])", hashes=hashes)
 
 
 def death_columns(database: Database, side: Side) -> sql.Composable:

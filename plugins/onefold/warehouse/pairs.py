@@ -62,7 +62,7 @@ class PairReader:
             return pairs, self._by_field(pairs, None)
 
         for pairs, batch in read_ahead(map(fetched, range(parts))):
-            yield pairs, compare(batch)
+            yield pairs, _compared(batch)
 
     def contenders(self, batches: Iterable[Batch], model: Model) -> Batch:
         """Where both sides compete, all the pairs are judged together, less those that cannot matter."""
@@ -77,7 +77,7 @@ class PairReader:
 
     def findings(self, pairs: pl.DataFrame, values: Values | None = None) -> Findings:
         """The pairs' value ids are those of the work tables, or else of `values`."""
-        return compare(self._by_field(pairs, values))
+        return _compared(self._by_field(pairs, values))
 
     def _by_field(self, pairs: pl.DataFrame, values: Values | None) -> list[FieldPairs]:
         batch: list[FieldPairs] = []
@@ -138,6 +138,12 @@ def value_columns(database: Database, type_name: str) -> pl.Schema:
         "select * from {work}.{table} limit 0", table=sql.Identifier(f"{type_name}_values")
     )
     return model.drop("^given_.*$", "batch").schema
+
+
+def _compared(batch: list[FieldPairs]) -> Findings:
+    findings = compare(batch)
+    batch.clear()  # its fields refer to it, and their values would stay until the next garbage collection
+    return findings
 
 
 def _rows(values: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:

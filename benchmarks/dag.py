@@ -44,8 +44,8 @@ def under_the_scheduler(name: str, url: str, user: str, password: str) -> float:
         return response.json()
 
     call("PATCH", "", is_paused=False)
-    # Unpausing starts the latest month's run, which finds no file.
-    while not (runs := call("GET", "/dagRuns")["dag_runs"]) or not runs[0]["end_date"]:
+    # Unpausing starts the latest month's run, which looks for its file.
+    while not call("GET", "/dagRuns/~/taskInstances?state=up_for_reschedule&state=failed")["task_instances"]:
         time.sleep(1)
     run = "/dagRuns/" + call("POST", "/dagRuns", logical_date=None, dag_run_id="timed")["dag_run_id"]
     while not (found := call("GET", run))["end_date"]:

@@ -133,11 +133,17 @@
 {%- endmacro %}
 
 
-{# A pre-hook. The two sides' keys are built at the same time, so only a very large one is worth sharing out. #}
+{# For one of two models that are built at the same time. #}
 {% macro share_out_if_large() -%}
-    {{ adapter.dispatch('share_out_if_large', 'onefold')() }}
+    {{ share_out('400MB') }}
 {%- endmacro %}
 
-{% macro postgres__share_out_if_large() -%}
-    set local min_parallel_table_scan_size = '400MB'; set local parallel_tuple_cost = 0
+
+{# A pre-hook: every core reads the tables of this size or more, however many rows the workers must hand on. #}
+{% macro share_out(least='8MB') -%}
+    {{ adapter.dispatch('share_out', 'onefold')(least) }}
+{%- endmacro %}
+
+{% macro postgres__share_out(least) -%}
+    set local min_parallel_table_scan_size = '{{ least }}'; set local parallel_tuple_cost = 0
 {%- endmacro %}

@@ -1,6 +1,7 @@
 {{ config(materialized='incremental', pre_hook=[
     "{{ delete_outdated('left_record', reblocked_records()) }}",
     "{{ delete_outdated('right_record', changed_records(var('right'))) }}",
+    "{{ share_out() }}",
 ]) }}
 -- depends_on: {{ ref('lost_rivals') }}
 

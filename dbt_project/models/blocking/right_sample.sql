@@ -1,3 +1,3 @@
-{{ config(tags=['sampled']) }}
+{{ config(tags=['sampled'], pre_hook="{{ share_out_if_large() }}") }}
 
 {{ sampled_keys('right') }}

@@ -1,4 +1,4 @@
-{{ config(enabled=var('reaches_by_rules')) }}
+{{ config(enabled=var('reaches_by_rules'), pre_hook="{{ share_out() }}") }}
 
 {% set changed = ref('left_changed_keys') %}
 {% set few = 100000 %}

@@ -1,3 +1,5 @@
+{{ config(pre_hook="{{ share_out() }}") }}
+
 {% for side in ['left', 'right'] %}
     select
         '{{ side }}' as side,

@@ -114,6 +114,7 @@ def test_a_large_index_finds_a_text_with_slips_and_with_words_moved(linked_as_if
     stored = job.query(
         f"select distinct right_id, right_values ->> '{field}' as text from matches order by 1 limit 30"
     )
+    assert len(stored) == 30
     texts = [
         " ".join(word[:-1] if word.isalpha() else word for word in row.text.split()[::-1]) for row in stored
     ]

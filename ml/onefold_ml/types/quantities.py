@@ -45,9 +45,9 @@ def _graded(
     limits: tuple[float, ...],
     *more: tuple[str, Flags, None],
 ) -> Evidence:
-    same, *near, _ = (level.name for level in comparison.levels)
+    same, *near = (level.name for level in comparison.levels[: -1 - len(more)])
     share = pairs.share(Count("exact"), pairs.right["exact_key"], PRIOR_SHARE)
-    nearness = ((name, gap <= limit, None) for name, limit in zip(near, limits, strict=False))
+    nearness = ((name, gap <= limit, None) for name, limit in zip(near, limits, strict=True))
     return replace(
         comparison.grade(~np.isnan(gap), (same, gap == 0, share), *nearness, *more), measures={"gap": gap}
     )

@@ -20,11 +20,11 @@
 {% macro serial_date(text, style) -%}
     {%- set days = 'cast(' ~ first_group(text, '^[0-9]+') ~ ' as integer)' -%}
     case
-        when strpos({{ text }}, '/') > 0 then null
+        when position('/' in {{ text }}) > 0 then null
         when not {{ matches(text, '^(?:[1-9][0-9]{2,4}(?:[.,][0-9]+)?|[6-9][0-9])$') }} or {{ style }} like '%six' then null
         when {{ days }} between 1900 and 2099 then null
         when {{ days }} >= case when {{ style }} like '%serial' then 61 else 10000 end
-            then cast(make_date(1899, 12, 30) + {{ days }} as text)
+            then {{ as_text('make_date(1899, 12, 30) + ' ~ days) }}
     end
 {%- endmacro %}
 

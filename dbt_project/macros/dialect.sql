@@ -1,11 +1,53 @@
-{# Everything that is particular to Postgres. #}
+{#
+    Everything that differs between engines, with Postgres's way. Spark's is in spark.sql.
 
-{% macro hash_key(text) -%}
-    {{ adapter.dispatch('hash_key', 'onefold')(text) }}
+    Patterns are written as for Postgres, which takes the longest of several alternatives. Spark takes the first, so
+    the longer must come first.
+#}
+
+{% macro as_text(value) -%}
+    {{ adapter.dispatch('as_text', 'onefold')(value) }}
 {%- endmacro %}
 
-{% macro postgres__hash_key(text) -%}
-    hashtext(nullif({{ text }}, ''))
+{% macro postgres__as_text(value) -%}
+    cast({{ value }} as text)
+{%- endmacro %}
+
+
+{% macro as_double(value) -%}
+    {{ adapter.dispatch('as_double', 'onefold')(value) }}
+{%- endmacro %}
+
+{% macro postgres__as_double(value) -%}
+    cast({{ value }} as float8)
+{%- endmacro %}
+
+
+{% macro double_as_text(number) -%}
+    {{ adapter.dispatch('double_as_text', 'onefold')(number) }}
+{%- endmacro %}
+
+{% macro postgres__double_as_text(number) -%}
+    cast({{ number }} as text)
+{%- endmacro %}
+
+
+{# Of two integers, rounded towards zero. #}
+{% macro quotient(dividend, divisor) -%}
+    {{ adapter.dispatch('quotient', 'onefold')(dividend, divisor) }}
+{%- endmacro %}
+
+{% macro postgres__quotient(dividend, divisor) -%}
+    {{ dividend }} / {{ divisor }}
+{%- endmacro %}
+
+
+{% macro days_between(earlier, later) -%}
+    {{ adapter.dispatch('days_between', 'onefold')(earlier, later) }}
+{%- endmacro %}
+
+{% macro postgres__days_between(earlier, later) -%}
+    {{ later }} - {{ earlier }}
 {%- endmacro %}
 
 
@@ -58,15 +100,6 @@
 {%- endmacro %}
 
 
-{% macro hash_of_keys(keys) -%}
-    {{ adapter.dispatch('hash_of_keys', 'onefold')(keys) }}
-{%- endmacro %}
-
-{% macro postgres__hash_of_keys(keys) -%}
-    hash_record_extended(row({{ keys | join(', ') }}), 0)
-{%- endmacro %}
-
-
 {% macro first_group(text, pattern) -%}
     {{ adapter.dispatch('first_group', 'onefold')(text, pattern) }}
 {%- endmacro %}
@@ -86,12 +119,43 @@
 {%- endmacro %}
 
 
-{% macro positions(last) -%}
-    {{ adapter.dispatch('positions', 'onefold')(last) }}
+{# Other letters stay as they are, as in the collation "C". #}
+{% macro ascii_lower(text) -%}
+    {{ adapter.dispatch('ascii_lower', 'onefold')(text) }}
 {%- endmacro %}
 
-{% macro postgres__positions(last) -%}
-    generate_series(0, {{ last }})
+{% macro postgres__ascii_lower(text) -%}
+    lower({{ text }})
+{%- endmacro %}
+
+
+{# Follows a relation and a comma: a row for each number from 0. #}
+{% macro positions(last, name) -%}
+    {{ adapter.dispatch('positions', 'onefold')(last, name) }}
+{%- endmacro %}
+
+{% macro postgres__positions(last, name) -%}
+    generate_series(0, {{ last }}) as {{ name }}
+{%- endmacro %}
+
+
+{# A number of its own for each row, above `highest` if that is given. There may be gaps. #}
+{% macro row_id(highest) -%}
+    {{ adapter.dispatch('row_id', 'onefold')(highest) }}
+{%- endmacro %}
+
+{% macro postgres__row_id(highest) -%}
+    cast(row_number() over (){{ ' + ' ~ highest if highest }} as integer)
+{%- endmacro %}
+
+
+{# A pre-hook. Several columns are in brackets. #}
+{% macro delete_where_in(table, columns, query) -%}
+    {{ adapter.dispatch('delete_where_in', 'onefold')(table, columns, query) }}
+{%- endmacro %}
+
+{% macro postgres__delete_where_in(table, columns, query) -%}
+    delete from {{ table }} where {{ columns }} in ({{ query }})
 {%- endmacro %}
 
 
@@ -112,6 +176,56 @@
 
 {% macro postgres__computed_once() -%}
     offset 0
+{%- endmacro %}
+
+
+{# Follows the `as` of a CTE that the planner should compute by itself. #}
+{% macro stored_cte() -%}
+    {{ adapter.dispatch('stored_cte', 'onefold')() }}
+{%- endmacro %}
+
+{% macro postgres__stored_cte() -%}
+    materialized
+{%- endmacro %}
+
+
+{# Follows the `as` of a CTE that each use should read for itself. #}
+{% macro inlined_cte() -%}
+    {{ adapter.dispatch('inlined_cte', 'onefold')() }}
+{%- endmacro %}
+
+{% macro postgres__inlined_cte() -%}
+    not materialized
+{%- endmacro %}
+
+
+{# Ends a query that is then grouped by a column of nearly distinct values. #}
+{% macro sorted_for_grouping(column) -%}
+    {{ adapter.dispatch('sorted_for_grouping', 'onefold')(column) }}
+{%- endmacro %}
+
+{% macro postgres__sorted_for_grouping(column) -%}
+    order by {{ column }} offset 0
+{%- endmacro %}
+
+
+{# A condition that a later join implies. #}
+{% macro early_filter(condition) -%}
+    {{ adapter.dispatch('early_filter', 'onefold')(condition) }}
+{%- endmacro %}
+
+{% macro postgres__early_filter(condition) -%}
+    {{ condition }}
+{%- endmacro %}
+
+
+{# A relation whose rows do not matter if it has more than a few. #}
+{% macro unless_many(relation, few) -%}
+    {{ adapter.dispatch('unless_many', 'onefold')(relation, few) }}
+{%- endmacro %}
+
+{% macro postgres__unless_many(relation, few) -%}
+    {{ relation }}
 {%- endmacro %}
 
 

@@ -41,13 +41,22 @@
 {%- endmacro %}
 
 
+{# Each key has a pseudo-random multiplier, too small for the sum to overflow. A null is a number that no key is. #}
+{% macro hash_of_keys(keys) -%}
+    {%- set largest = 2 ** 32 // keys | length - 1 -%}
+    {%- for key in keys -%}
+    coalesce({{ key }}, 2147483648) * {{ 16807 ** (loop.index + 2) % 2147483647 % largest + 1 }}{{ ' + ' if not loop.last }}
+    {%- endfor -%}
+{%- endmacro %}
+
+
 {# The id of each normalised value, and the keys of each field. #}
 {% macro field_keys(side, records) -%}
     select
         {#- The first columns of a row are the quickest to reach, so those that are joined on lead. #}
         records.record_key,
         records.id_hash,
-        cast((records.id_hash & 16777215) / cast(16777216 as float8) as real) as draw
+        cast((records.id_hash & 16777215) / {{ as_double(16777216) }} as real) as draw
         {%- set joined = var('signatures') | map(attribute='left') | sum(start=[]) %}
         {%- for leads in [true, false] %}
         {%- for field in var('fields') %}
@@ -92,10 +101,13 @@
 
 {# All of a small side, and an eighth of a large one. Drawn by id, so the order of the rows does not matter. #}
 {% macro sampled_keys(side) -%}
-    select keys.*, sizes.fraction
+    {%- set fraction = 'least(1, greatest(0.125, 100000.0 / greatest(records, 1)))' -%}
+    select keys.*, sizes.fraction, sizes.counted
     from {{ ref(side ~ '_keys') }} as keys
     cross join (
-        select cast(least(1, greatest(0.125, 100000.0 / greatest(records, 1))) as real) as fraction
+        select
+            cast({{ fraction }} as real) as fraction,
+            cast(least({{ fraction }}, 4000000.0 / greatest(records, 1)) as real) as counted
         from {{ ref('field_profiles') }}
         where side = '{{ side }}'
     ) as sizes
@@ -147,7 +159,7 @@
         select
             keys.*,
             ways.way,
-            ((keys.id_hash / ways.way) & 1073741823) % coalesce(crowds.buckets, 1) as bucket
+            (({{ quotient('keys.id_hash', 'ways.way') }}) & 1073741823) % coalesce(crowds.buckets, 1) as bucket
         from {{ keys }} as keys
         left join {{ ref('crowds') }} as crowds on keys.whole_key = crowds.whole_key
         inner join (select 1 as way union all select 1073741824) as ways on ways.way = 1 or crowds.buckets > 1

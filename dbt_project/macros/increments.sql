@@ -67,20 +67,16 @@
 
 {# A pre-hook: remove the rows that the increment is about to build again. #}
 {% macro delete_outdated(column, outdated) -%}
-    {% if is_incremental() %}delete from {{ this }} where {{ column }} in ({{ outdated }}){% endif %}
+    {% if is_incremental() %}{{ delete_where_in(this, column, outdated) }}{% endif %}
 {%- endmacro %}
 
 
 {# Marks the values that one call of dbt has normalised, so that its keys need not look through the older ones. #}
 {% macro batch() -%}
-    {{ hash_key("'" ~ invocation_id ~ "'") }}
+    {{ invocation_id[:8] | int(base=16) // 2 }}
 {%- endmacro %}
 
 
 {% macro next_value_id() -%}
-    cast(
-        row_number() over ()
-        {%- if is_incremental() %} + (select coalesce(max(stored.value_id), 0) from {{ this }} as stored){% endif %}
-        as integer
-    )
+    {{ row_id('(select coalesce(max(stored.value_id), 0) from ' ~ this ~ ' as stored)' if is_incremental() else '') }}
 {%- endmacro %}

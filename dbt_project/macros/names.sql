@@ -2,7 +2,7 @@
     case
         when split_part({{ name }}, ' ', 1) in (
             'MR', 'MRS', 'MME', 'MLLE', 'MELLE', 'MONSIEUR', 'MADAME', 'MADEMOISELLE', 'DR'
-        ) then substr({{ name }}, strpos({{ name }}, ' ') + 1)
+        ) then substr({{ name }}, position(' ' in {{ name }}) + 1)
         else {{ name }}
     end
 {%- endmacro %}

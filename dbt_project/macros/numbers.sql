@@ -7,7 +7,7 @@
 {# Digits with one decimal mark at most, and perhaps an exponent. Null if they are not, or would overflow. #}
 {% macro as_float(text) -%}
     {%- set pattern = '^(?:[0-9]{1,30}(?:[.][0-9]{1,60})?|[.][0-9]{1,60})(?:[eE][-+]?[0-9]{1,2})?$' -%}
-    cast({{ first_group("replace(" ~ text ~ ", ',', '.')", pattern) }} as float8)
+    {{ as_double(first_group("replace(" ~ text ~ ", ',', '.')", pattern)) }}
 {%- endmacro %}
 
 

@@ -40,7 +40,7 @@
             when place_in_name = 0 then left(spelling, 14)
             else left(spelling, place_in_name - 1) || substr(spelling, place_in_name + 1)
         end as variant
-    from {{ relation }}, {{ positions('least(length(spelling), 30)') }} as place_in_name
+    from {{ relation }}, {{ positions('least(length(spelling), 30)', 'place_in_name') }}
     where length(spelling) >= 5
     union all
     select {{ columns | join(', ') }}, spelling as variant from {{ relation }} where length(spelling) >= 4

@@ -1,3 +1,8 @@
+{% macro hash_key(text) -%}
+    hashtext(nullif({{ text }}, ''))
+{%- endmacro %}
+
+
 {% macro replace_each(text, replacements) -%}
     {{ 'replace(' * replacements | length }}{{ text }}
     {%- for old, new in replacements.items() %}, '{{ old }}', '{{ new }}'){% endfor %}
@@ -25,9 +30,9 @@
 {%- endmacro %}
 
 
-{# The text without any of these whole words. #}
+{# The text without any of these whole words. In reverse order, S A R L comes before S A. #}
 {% macro without_words(text, unwanted) -%}
-    {%- set pattern = '(?:^| )(?:(?:' ~ unwanted | join('|') ~ ')(?: |$))+' -%}
+    {%- set pattern = '(?:^| )(?:(?:' ~ unwanted | sort(reverse=true) | join('|') ~ ')(?: |$))+' -%}
     trim({{ replace_matches(text, pattern, ' ') }})
 {%- endmacro %}
 
@@ -87,12 +92,12 @@
 
 
 {# A type that is compared as a short code, and perhaps by a part of it. `codes` has `given_value` and `code`. #}
-{% macro code_values(codes, part='cast(null as text)') -%}
+{% macro code_values(codes, part=none) -%}
     select
         given_value,
         code,
         {{ value_columns() }},
         {{ hash_key('code') }} as code_key,
-        {{ hash_key(part) }} as part_key
+        {{ hash_key(part) if part else 'cast(null as integer)' }} as part_key
     from {{ codes }}
 {%- endmacro %}

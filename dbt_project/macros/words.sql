@@ -4,7 +4,7 @@
 #}
 {% macro signature_chance(records) -%}
     {%- set a, b = 1.3, 0.05 -%}
-    (1 / (1 + {{ b }} * power(cast({{ a }} as float8), least(coalesce({{ records }}, 2), 100))))
+    (1 / (1 + {{ b }} * power({{ as_double(a) }}, least(coalesce({{ records }}, 2), 100))))
 {%- endmacro %}
 
 

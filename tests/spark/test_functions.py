@@ -7,7 +7,7 @@ import psycopg2
 import pyarrow as pa
 import pytest
 
-from onefold.spark.functions import normalize
+from onefold.spark.functions import float8out, normalize
 from onefold.spark.hashing import hashtext, hashtextextended
 
 LETTERS = "abcXYZ019 '\"\\\n\t%_${}éÅßœﬁ½e\u0301\u0323한王я😀"
@@ -49,3 +49,15 @@ def test_nulls_alone_have_no_hash():
 def test_a_normal_form_is_that_of_postgres(server, texts, form):
     normal = normalize(pa.array(texts), pa.array([form] * len(texts)))
     assert normal.to_pylist() == on_postgres(server, f"normalize(text, {form})", texts)
+
+
+def test_a_number_is_written_as_by_postgres(server):
+    chance = random.Random(0)
+    drawn = [
+        f"{chance.randint(-(10**digits), 10**digits)}e{chance.randint(-25, 25)}"
+        for digits in range(1, 20)
+        for _ in range(200)
+    ]
+    texts = [*drawn, "0", "1e15", "999999999999999", "1e23", "0.0001", "0.00001", "1e99", None]
+    numbers = pa.array([text and float(text) for text in texts])
+    assert float8out(numbers).to_pylist() == on_postgres(server, "text::float8::text", texts)

@@ -22,6 +22,10 @@ models:
     columns:
       - name: fraction
         description: The share of records that was drawn.
+      - name: counted
+        description: >
+          The share of records whose values are counted, those with a `draw` up to it. It is `fraction`, or less
+          if that would be over 4 million records.
 
   - name: right_sample
     description: One row per sampled row of `right_keys`, drawn as in `left_sample`.

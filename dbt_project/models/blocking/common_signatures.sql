@@ -6,8 +6,8 @@
     select
         {{ loop.index }} as rule,
         frequent.signature,
-        cast(frequent.records as integer) as left_records,
-        cast(sum(1 / r.fraction) as integer) as right_records
+        cast(round(frequent.records) as integer) as left_records,
+        cast(round(sum(1 / r.fraction)) as integer) as right_records
     from (
         select
             {{ signature('l', rule.left) }} as signature,

@@ -4,7 +4,7 @@
 
 select
     whole_key,
-    count(*) / {{ bucket_size }} as buckets
+    {{ quotient('count(*)', bucket_size) }} as buckets
 from {{ ref('left_keys') }}
 where whole_key is not null
 group by whole_key

@@ -8,6 +8,7 @@
         {% set parts = field.parts | reject('eq', 'order') | list %}
         {% set columns = field.slot ~ '__' ~ parts | join(', ' ~ field.slot ~ '__') %}
         {% set value = as_given(field.slot ~ '__', parts) %}
+        {% set is_suspect = 'coalesce(' ~ value ~ ' in (select suspects.value from suspects), false)' %}
         {# A readable value is suspect when it is 256 times commoner than is usual for its type. #}
         {% set suspect_share = 256 / 2 ** (field.blocking.bits if field.blocking else 0) %}
         (
@@ -49,7 +50,7 @@
                     {{ value }} as value,
                     count(*) as records
                 from {{ ref('stg_' ~ side ~ '_records') }}
-                where coalesce({{ value }} in (select suspects.value from suspects), false)
+                where {{ early_filter(is_suspect) }}
                 group by {{ columns }}
                 having count(*) > {{ var('common').records }}
             )

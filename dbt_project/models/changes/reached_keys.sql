@@ -12,7 +12,7 @@ where
         (select count(*) > {{ few }} from {{ changed }})
         {% for rule in var('signatures') %}
             or {{ signature('r', rule.right) }} in (
-                select {{ signature('l', rule.left) }} from {{ changed }} as l
+                select {{ signature('l', rule.left) }} from {{ unless_many(changed, few) }} as l
             )
         {% endfor %}
         or r.record_key in (select judged.right_record from {{ ref('judged_pairs') }} as judged)

@@ -1,5 +1,5 @@
 select
-    cast(null as text) as side,
+    {{ as_text('null') }} as side,
     cast(null as bigint) as record_key
 where false
 {% for side in ['left', 'right'] %}

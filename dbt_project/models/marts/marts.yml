@@ -19,7 +19,7 @@ models:
       `candidate_pairs`. They show how often unrelated people agree.
 
   - name: value_frequencies
-    description: One row per counted key, value and context, over the samples of both sides.
+    description: One row per counted key, value and context, over the `counted` part of both sides' samples.
     columns:
       - name: slot
         description: The field.

@@ -20,12 +20,19 @@ with
 
 -- Small sources are dealt into fewer piles, and each record meets several others.
 piles as (
-    select greatest(1, count(*) * (select count(*) from right_drawn) / {{ wanted }}) as piles
+    select greatest(1, {{ quotient('count(*) * (select count(*) from right_drawn)', wanted) }}) as piles
     from left_drawn
-)
+){% for side in ['left', 'right'] %},
+
+    {{ side }}_dealt as (
+        select
+            *,
+            turn % (select piles.piles from piles) as pile
+        from {{ side }}_drawn
+    )
+{% endfor %}
 
 select {{ pair_columns() }}
-from left_drawn as l
-inner join right_drawn as r
-    on l.turn % (select piles.piles from piles) = r.turn % (select piles.piles from piles)
+from left_dealt as l
+inner join right_dealt as r on l.pile = r.pile
 where {{ is_in_order() }}

@@ -2,7 +2,7 @@
 
 with
 
-sampled as not materialized (
+sampled as {{ inlined_cte() }} (
     {% for side in ['left', 'right'] %}
         select
             {% for column in var('counts') | map(attribute='columns') | sum(start=[]) | unique %}
@@ -10,6 +10,7 @@ sampled as not materialized (
             {% endfor %}
             {{ 1 if side == 'left' else 0 }} as is_left
         from {{ ref(side ~ '_sample') }}
+        where draw <= counted
         {{ 'union all' if not loop.last }}
     {% endfor %}
 )

@@ -8,7 +8,7 @@ with
 {% for side in ['left', 'right'] %}
     {% set lines = source('store', side ~ '_lines') %}
     {% set touched = "(select * from " ~ ref('touched_lines') ~ " where side = '" ~ side ~ "') as touched" %}
-    {{ side }}_exceptions as materialized (
+    {{ side }}_exceptions as {{ stored_cte() }} (
         select id_hash
         from (
             select id_hash
@@ -19,8 +19,7 @@ with
                 where side = '{{ side }}'
             ) as mentions
             -- Nearly all ids are distinct, and sorting those is far quicker than hashing them.
-            order by id_hash
-            {{ computed_once() }}
+            {{ sorted_for_grouping('id_hash') }}
         ) as sorted
         group by id_hash
         having count(*) > 1

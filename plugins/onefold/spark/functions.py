@@ -1,6 +1,9 @@
 """What gives SQL the meaning on Spark that it has on Postgres. Workers import this, so it imports little."""
 
+import math
 import unicodedata
+from collections.abc import Callable
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -28,12 +31,17 @@ def literal(text: str) -> str:
 
 def register(spark: "SparkSession") -> None:
     """Under Postgres's names. They last for the session, so no view in the catalog can call them."""
-    from pyspark.sql.functions import arrow_udf
-    from pyspark.sql.types import IntegerType, LongType, StringType
+    from pyspark.sql.pandas.functions import ArrowUDFType, arrow_udf
+    from pyspark.sql.types import DataType, IntegerType, LongType, StringType
 
-    spark.udf.register("hashtext", arrow_udf(hashtext, IntegerType()))
-    spark.udf.register("hashtextextended", arrow_udf(hashtextextended, LongType()))
-    spark.udf.register("normalize", arrow_udf(normalize, StringType()))
+    returns: dict[Callable[..., pa.Array], DataType] = {
+        hashtext: IntegerType(),
+        hashtextextended: LongType(),
+        normalize: StringType(),
+        float8out: StringType(),
+    }
+    for function, kind in returns.items():
+        spark.udf.register(function.__name__, arrow_udf(function, kind, ArrowUDFType.SCALAR))
 
 
 def normalize(texts: pa.Array, forms: pa.Array) -> pa.Array:
@@ -44,3 +52,19 @@ def normalize(texts: pa.Array, forms: pa.Array) -> pa.Array:
     form = forms[0].as_py()
     changed = pa.array([unicodedata.normalize(form, text) for text in others], texts.type)
     return pc.replace_with_mask(texts, may_change, changed)
+
+
+def float8out(numbers: pa.Array) -> pa.Array:
+    """Finite numbers as Postgres writes them. Java lays them out otherwise, and may give more digits."""
+    return pa.array([None if one is None else _written(one) for one in numbers.to_pylist()], pa.string())
+
+
+def _written(number: float) -> str:
+    if abs(number) < 1e15:
+        return repr(number).removesuffix(".0")
+    # Unlike Python, Postgres never takes a decimal that is halfway to the next number.
+    halfway = math.ulp(number) / 2
+    texts = (f"{number:.{decimals}e}" for decimals in range(17))
+    return next(
+        text for text in texts if float(text) == number and abs(Fraction(text) - Fraction(number)) < halfway
+    )

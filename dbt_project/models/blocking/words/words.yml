@@ -30,7 +30,7 @@ unit_tests:
       macros:
         is_incremental: false
         is_increment: ""
-        record_words: select 1 as record_key, unnest(array[-7, -6, 0, 1, 2, 3, 4]) as word
+        record_words: select 1 as record_key, word from (values (-7), (-6), (0), (1), (2), (3), (4)) as held (word)
     given:
       - {input: ref('changed_records'), rows: []}
       - {input: ref('left_changed_keys'), rows: []}
@@ -72,19 +72,20 @@ unit_tests:
       - input: ref('word_signatures')
         format: sql
         rows: >
-          select 'left' as side, record_key, record_key as id_hash, unnest(signatures) as signature
+          select 'left' as side, record_key, record_key as id_hash, signature
           from (values
-            (1, array[10, 21, 22, 31, 32, 33, 34, 35, 36, 37, 38]),
-            (2, array[10]),
-            (3, array[21, 22]),
-            (4, array[21]),
-            (5, array[31, 32, 33, 34, 35, 36, 37, 38])
-          ) as held (record_key, signatures)
+            (1, 10), (1, 21), (1, 22), (1, 31), (1, 32), (1, 33), (1, 34), (1, 35), (1, 36), (1, 37), (1, 38),
+            (2, 10),
+            (3, 21), (3, 22),
+            (4, 21),
+            (5, 31), (5, 32), (5, 33), (5, 34), (5, 35), (5, 36), (5, 37), (5, 38)
+          ) as held (record_key, signature)
       - input: ref('signature_counts')
         format: sql
         rows: >
-          select unnest(array[21, 22]) as signature, 10 as records
-          union all select generate_series(31, 38), 16
+          select * from (values
+            (21, 10), (22, 10), (31, 16), (32, 16), (33, 16), (34, 16), (35, 16), (36, 16), (37, 16), (38, 16)
+          ) as counted (signature, records)
     expect:
       rows:
         - {left_record: 1, right_record: 2}

@@ -69,7 +69,7 @@ numbered as (
             else {{ first_group('building', door) }}
         end as number,
         case
-            when is_plain then substr(building, strpos(building, ' ') + 1)
+            when is_plain then substr(building, position(' ' in building) + 1)
             else {{ replace_first('building', door) }}
         end as rest
     from marked

@@ -22,13 +22,13 @@ unit_tests:
       macros:
         is_incremental: false
         distinct_values: >
-          select unnest(array[
-            '12 bis r. du Gal Leclerc', '12B, rue du Général-Leclerc', 'N° 12 B rue Général Leclerc',
-            'Bât. D, 3ème étage, 7 av. du 8 Mai 1945', '4 rue Ste Anne', 'Apt 4, 120 North Main Street',
-            '120 N. Main St. #4B', '0120 N Main, Suite #200', '350 Fifth Avenue, 3rd Floor',
-            '350 5th Ave Apt B', '9 Court Street', '9 Avenue D', 'Hauptstraße 12a', 'Hauptstr.12 a',
-            'Le Bourg', '', ' ', 'NULL', 'N/A'
-          ]) as given_value
+          select * from (values
+            ('12 bis r. du Gal Leclerc'), ('12B, rue du Général-Leclerc'), ('N° 12 B rue Général Leclerc'),
+            ('Bât. D, 3ème étage, 7 av. du 8 Mai 1945'), ('4 rue Ste Anne'), ('Apt 4, 120 North Main Street'),
+            ('120 N. Main St. #4B'), ('0120 N Main, Suite #200'), ('350 Fifth Avenue, 3rd Floor'),
+            ('350 5th Ave Apt B'), ('9 Court Street'), ('9 Avenue D'), ('Hauptstraße 12a'), ('Hauptstr.12 a'),
+            ('Le Bourg'), (''), (' '), ('NULL'), ('N/A')
+          ) as given (given_value)
     expect:
       format: csv
       rows: |

@@ -41,7 +41,7 @@ spaced as (
     select
         *,
         case
-            when strpos(text, ' ') between 1 and 5 then text
+            when position(' ' in text) between 1 and 5 then text
             when {{ matches('text', '^[0-9]{3,4}(?:18|19|20)[0-9]{2}(?: |$)') }}
                 then {{ replace_matches('text', '^([0-9]{1,2})([0-9]{2})([0-9]{4})(?= |$)', '\\1 \\2 \\3') }}
             when {{ matches('text', '^[0-9]{8}(?:[0-9]{6})?(?: |$)') }}

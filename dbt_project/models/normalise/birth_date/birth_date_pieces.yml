@@ -20,11 +20,12 @@ unit_tests:
     overrides:
       macros:
         distinct_values: >
-          select '' as given_year, '' as given_month, '' as given_day, 'dmy' as given_order, unnest(array[
-            '04/03/1935', '4.3.35', '1935-03-04', '1935-03-04T00:00:00Z', '04/03/1935 00:00',
-            '19350304', '04031935', '4031935', '19350304000000', '19350000', '??/??/1935', '31/02/19x5',
-            'le 1er août 1935', 'March 4th, 1935', 'Mon Mar 4 1935', '04OCT1935', 'N/A', 'NULL', 'NaT'
-          ]) as given_value
+          select *, '' as given_year, '' as given_month, '' as given_day, 'dmy' as given_order from (values
+            ('04/03/1935'), ('4.3.35'), ('1935-03-04'), ('1935-03-04T00:00:00Z'), ('04/03/1935 00:00'),
+            ('19350304'), ('04031935'), ('4031935'), ('19350304000000'), ('19350000'), ('??/??/1935'),
+            ('31/02/19x5'), ('le 1er août 1935'), ('March 4th, 1935'), ('Mon Mar 4 1935'), ('04OCT1935'),
+            ('N/A'), ('NULL'), ('NaT')
+          ) as given (given_value)
     expect:
       format: csv
       rows: |

@@ -4,7 +4,7 @@
 {%- set small_keys = {
     'known': 'coalesce(short_year, month, day)',
     'year': 'short_year',
-    'decade': 'year / 10',
+    'decade': quotient('year', 10),
     'month_day': 'month * 100 + day',
     'day_month': 'day * 100 + month',
     'year_month': 'short_year * 100 + month',
@@ -67,7 +67,7 @@ kept as (
         -- Even of an invalid date, which may be one slip away from the right one.
         case
             when not lacks_century and least(year, month, day) > 0
-                then cast(year * 10000 + month * 100 + day as text)
+                then {{ as_text('year * 10000 + month * 100 + day') }}
         end as digits
     from judged
     {{ computed_once() }}
@@ -83,7 +83,7 @@ select
     {{ next_value_id() }} as value_id,
     {{ batch() }} as batch,
     given_order = 'dmy nir' as is_from_nir,
-    make_date(year, month, day) - make_date(1800, 1, 1) as day_number,
+    {{ days_between('make_date(1800, 1, 1)', 'make_date(year, month, day)') }} as day_number,
     {% for key, number in small_keys.items() %}
         cast({{ number }} as smallint) as {{ key }}_key,
     {% endfor %}

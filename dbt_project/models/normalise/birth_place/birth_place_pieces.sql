@@ -8,7 +8,7 @@ given as (
     {{ distinct_values('birth_place', ['town', 'code', 'postcode', 'department', 'country']) }}
 ),
 
-area_names as not materialized (
+area_names as {{ inlined_cte() }} (
     select * from {{ ref('area_names') }}
 ),
 
@@ -17,7 +17,7 @@ towns as (
         given_town,
         {{ words("split_part(given_town, '(', 1)") }} as text,
         case
-            when strpos(given_town, '(') > 0 then {{ glued(words("split_part(given_town, '(', 2)")) }}
+            when position('(' in given_town) > 0 then {{ glued(words("split_part(given_town, '(', 2)")) }}
         end as aside,
         {{ matches('given_town', '[0-9]') }} as has_digit
     from (select distinct given.given_town from given) as distinct_towns
@@ -47,7 +47,7 @@ town_numbers as (
         aside,
         case
             when {{ is_short_for_blank('text') }} then null
-            when numbered_text is null and strpos(text, 'CEDEX') = 0 then text
+            when numbered_text is null and position('CEDEX' in text) = 0 then text
             else coalesce(
                 {{ first_group('numbered_text', '^(' ~ city ~ ') ?[0-9]') }},
                 {{ replace_matches(replace_matches('text', '^[0-9]{5} ', ''), from_a_number_on, '') }}

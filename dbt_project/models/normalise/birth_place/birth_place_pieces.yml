@@ -74,12 +74,12 @@ unit_tests:
     overrides:
       macros:
         distinct_values: >
-          select '' as given_code, '' as given_postcode, '' as given_department, '' as given_country,
-          unnest(array[
-            'PARIS (14EME ARRONDISSEMENT)', 'Paris XIVe', 'Paris14', '75014 Paris', 'Marseille (13)',
-            'Paris-l''Hôpital', '29200 Brest', 'Brest (29)', 'Brest (Finistère)', 'Brest Cedex', 'Fès (Maroc)',
-            'Rochelle (La)'
-          ]) as given_town
+          select *, '' as given_code, '' as given_postcode, '' as given_department, '' as given_country
+          from (values
+            ('PARIS (14EME ARRONDISSEMENT)'), ('Paris XIVe'), ('Paris14'), ('75014 Paris'), ('Marseille (13)'),
+            ('Paris-l''Hôpital'), ('29200 Brest'), ('Brest (29)'), ('Brest (Finistère)'), ('Brest Cedex'),
+            ('Fès (Maroc)'), ('Rochelle (La)')
+          ) as given (given_town)
     expect:
       format: csv
       rows: |
@@ -103,10 +103,11 @@ unit_tests:
     overrides:
       macros:
         distinct_values: >
-          select '' as given_code, '' as given_postcode, '' as given_town, '' as given_country,
-          unnest(array[
-            '1', '1.0', '029', '2b', '974', '97', '99', 'Finistère', '29 - Finistère', 'Finistère (29)', 'NC'
-          ]) as given_department
+          select *, '' as given_code, '' as given_postcode, '' as given_town, '' as given_country
+          from (values
+            ('1'), ('1.0'), ('029'), ('2b'), ('974'), ('97'), ('99'), ('Finistère'), ('29 - Finistère'),
+            ('Finistère (29)'), ('NC')
+          ) as given (given_department)
     expect:
       format: csv
       rows: |

@@ -57,7 +57,7 @@ select
     {{ batch() }} as batch,
     1 as known_key,
     {{ hash_key(glued('town')) }} as town_key,
-    {{ hash_key(glued('name') ~ " || coalesce(cast(district as text), '')") }} as label_key,
+    {{ hash_key(glued('name') ~ ' || coalesce(' ~ as_text('district') ~ ", '')") }} as label_key,
     {{ hash_key('area') }} as area_key
 from described
 where town is not null or area is not null or is_abroad is not null

@@ -1,6 +1,6 @@
 with
 
-gazetteer as not materialized (
+gazetteer as {{ inlined_cte() }} (
     select
         gazetteer.*,
         coalesce(places.population, 1) as population

@@ -20,10 +20,10 @@ unit_tests:
       macros:
         is_incremental: false
         distinct_values: >
-          select unnest(array[
-            'Île-de-France', 'a+', 'A-', '<18', '>18', 'X', '01', '1.0', '-1', '1,50', '150', '0', '', ' ',
-            'NULL', 'N/A', '-'
-          ]) as given_value
+          select * from (values
+            ('Île-de-France'), ('a+'), ('A-'), ('<18'), ('>18'), ('X'), ('01'), ('1.0'), ('-1'), ('1,50'),
+            ('150'), ('0'), (''), (' '), ('NULL'), ('N/A'), ('-')
+          ) as given (given_value)
     expect:
       format: csv
       rows: |

@@ -40,6 +40,6 @@ located as (
 select
     *,
     {{ value_columns() }},
-    {{ hash_key("cast(latitude as text) || ' ' || cast(longitude as text)") }} as exact_key,
+    {{ hash_key(double_as_text('latitude') ~ " || ' ' || " ~ double_as_text('longitude')) }} as exact_key,
     cast(floor(latitude * 100) * 36000 + floor(longitude * 100) as integer) as cell_key
 from located

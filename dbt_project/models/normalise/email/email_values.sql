@@ -1,7 +1,7 @@
 {{ config(materialized='incremental') }}
 
 {#- Of several addresses, the first. What follows a plus sign is a label on the same mailbox. -#}
-{%- set around = '^mailto:|^[^<]*<(?=[^>]*@)|>.*|(?<=@[^@]+)[;,/][^@]*@.*|[.;,]+$' -%}
+{%- set around = '>.*|^[^<]*<(?=[^>]*@)|^mailto:|(?<=@[^@]+)[;,/][^@]*@.*|[.;,]+$' -%}
 {%- set unwanted = around ~ '|(?<=.)[+][^@]*(?=@)|[ \\u0300-\\u036f]' -%}
 {%- set placeholder = '^(?:none|null|unknown|inconnu|no.?e?mail|no.?reply|pas.?de.?mail)@' -%}
 
@@ -22,7 +22,7 @@ cleaned as (
         case when not is_plain then {{ words('given_value') }} end as text,
         case
             when is_plain then lower(given_value)
-            else {{ replace_matches('lower(' ~ decomposed_upper('given_value') ~ ')', unwanted, '') }}
+            else {{ replace_matches(ascii_lower(decomposed_upper('given_value')), unwanted, '') }}
         end as code
     from marked
     {{ computed_once() }}

@@ -19,12 +19,12 @@ unit_tests:
       macros:
         is_incremental: false
         distinct_values: >
-          select unnest(array[
-            'Sean+1@Example.org', 'mailto:sean@example.org.', 'O''Neill, Seán <sean@example.org>',
-            'sean@example.org; ana@example.org', 'SEÁN @example.org', 'sean,oneill@example.org',
-            '+33612@example.org', 'sean.example.org', 'refused', '', ' ', 'NULL', 'N/A',
-            'no-email@example.org'
-          ]) as given_value
+          select * from (values
+            ('Sean+1@Example.org'), ('mailto:sean@example.org.'), ('O''Neill, Seán <sean@example.org>'),
+            ('sean@example.org; ana@example.org'), ('SEÁN @example.org'), ('sean,oneill@example.org'),
+            ('+33612@example.org'), ('sean.example.org'), ('refused'), (''), (' '), ('NULL'), ('N/A'),
+            ('no-email@example.org')
+          ) as given (given_value)
     expect:
       format: csv
       rows: |

@@ -35,10 +35,10 @@ unit_tests:
       macros:
         is_incremental: false
         distinct_values: >
-          select unnest(array[
-            'Jean-Pierre', 'Marie, Thérèse  Léa', 'J.-P.', 'Mme Odette', 'M. Thérèse', '伟', 'Na',
-            '', 'X', 'Mme X', 'sans prénom'
-          ]) as given_value
+          select * from (values
+            ('Jean-Pierre'), ('Marie, Thérèse  Léa'), ('J.-P.'), ('Mme Odette'), ('M. Thérèse'), ('伟'), ('Na'),
+            (''), ('X'), ('Mme X'), ('sans prénom')
+          ) as given (given_value)
     expect:
       format: csv
       rows: |

@@ -9,7 +9,9 @@ with
 codes as (
     select
         given_value,
-        case when not {{ is_rounded_off('given_value') }} then ltrim({{ glued('text') }}, '0') end as code
+        case
+            when not {{ is_rounded_off('given_value') }} then trim(leading '0' from {{ glued('text') }})
+        end as code
     from ({{ worded_values('identifier', as_typed) }}) as worded
     where not {{ matches(glued('text'), '^(?:0+|9{8,})$') }}
 )

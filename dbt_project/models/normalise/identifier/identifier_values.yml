@@ -19,10 +19,10 @@ unit_tests:
       macros:
         is_incremental: false
         distinct_values: >
-          select unnest(array[
-            '552 100 554', '0552100554.0', 'fr-40.303', 'v2.0', '12E45', '5.52101E+13', '', ' ', 'NULL', 'N/A',
-            '000-00-0000', '999-99-9999'
-          ]) as given_value
+          select * from (values
+            ('552 100 554'), ('0552100554.0'), ('fr-40.303'), ('v2.0'), ('12E45'), ('5.52101E+13'), (''), (' '),
+            ('NULL'), ('N/A'), ('000-00-0000'), ('999-99-9999')
+          ) as given (given_value)
     expect:
       format: csv
       rows: |

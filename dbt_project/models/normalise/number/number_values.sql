@@ -44,5 +44,5 @@ select
     given_value,
     number,
     {{ value_columns() }},
-    {{ hash_key('cast(number as text)') }} as exact_key
+    {{ hash_key(double_as_text('number')) }} as exact_key
 from parsed

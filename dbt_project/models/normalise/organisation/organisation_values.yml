@@ -20,11 +20,11 @@ unit_tests:
       macros:
         is_incremental: false
         distinct_values: >
-          select unnest(array[
-            'Dupont & Fils S.A.R.L.', 'S. A. R. L. Dupont et Fils', 'Sté Nouvelle d''Édition',
-            'Société Nouvelle d’Edition SA', 'The Acme Manufacturing Co., Inc.', 'ACME MFG, L.L.C.',
-            'Müller und Söhne G.m.b.H. & Co. KG', 'J.P. Lind Ltd', 'SAS', '', ' ', 'NULL', 'N/A'
-          ]) as given_value
+          select * from (values
+            ('Dupont & Fils S.A.R.L.'), ('S. A. R. L. Dupont et Fils'), ('Sté Nouvelle d''Édition'),
+            ('Société Nouvelle d’Edition SA'), ('The Acme Manufacturing Co., Inc.'), ('ACME MFG, L.L.C.'),
+            ('Müller und Söhne G.m.b.H. & Co. KG'), ('J.P. Lind Ltd'), ('SAS'), (''), (' '), ('NULL'), ('N/A')
+          ) as given (given_value)
     expect:
       format: csv
       rows: |

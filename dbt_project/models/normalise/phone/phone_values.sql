@@ -31,14 +31,14 @@ listed as (
 digits as (
     select
         given_value,
-        ltrim(translate(given_value, ' ().+-', ''), '0') as code,
+        trim(leading '0' from translate(given_value, ' ().+-', '')) as code,
         false as is_rounded_off
     from marked
     where is_plain
     union all
     select
         given_value,
-        ltrim({{ replace_matches(first, '[^0-9]', '') }}, '0') as code,
+        trim(leading '0' from {{ replace_matches(first, '[^0-9]', '') }}) as code,
         {{ is_rounded_off('given_value') }} as is_rounded_off
     from listed
     where not {{ stands_for_blank('said') }} and not {{ matches('given_value', '^[0 .-]+$') }}

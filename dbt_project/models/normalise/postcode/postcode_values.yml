@@ -20,11 +20,11 @@ unit_tests:
       macros:
         is_incremental: false
         distinct_values: >
-          select unnest(array[
-            '02134', '2134.0', 'MA 02134-1234', '021341234', '501', '09000', 'f-75008', '75 008',
-            '75008 Paris Cedex 08', 'sw1a 1aa', '1012 AB', '100-0001', '', ' ', 'NULL', 'N/A', '00000',
-            '99999'
-          ]) as given_value
+          select * from (values
+            ('02134'), ('2134.0'), ('MA 02134-1234'), ('021341234'), ('501'), ('09000'), ('f-75008'),
+            ('75 008'), ('75008 Paris Cedex 08'), ('sw1a 1aa'), ('1012 AB'), ('100-0001'), (''), (' '),
+            ('NULL'), ('N/A'), ('00000'), ('99999')
+          ) as given (given_value)
     expect:
       format: csv
       rows: |

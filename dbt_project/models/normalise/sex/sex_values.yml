@@ -27,9 +27,10 @@ unit_tests:
       macros:
         is_incremental: false
         distinct_values: >
-          select unnest(array[
-            '1', '2', '02', '1.0', 'h', 'Féminin', 'M.', 'Melle', 'männlich', 'w', 'autre', '10', '', '0', '?', 'N/A'
-          ]) as given_value
+          select * from (values
+            ('1'), ('2'), ('02'), ('1.0'), ('h'), ('Féminin'), ('M.'), ('Melle'), ('männlich'), ('w'),
+            ('autre'), ('10'), (''), ('0'), ('?'), ('N/A')
+          ) as given (given_value)
     expect:
       format: csv
       rows: |

@@ -29,7 +29,7 @@ marked as (
     select
         given_value,
         case
-            when strpos(text, ' ') = 0 then text
+            when position(' ' in text) = 0 then text
             else replace(
                 {{ replace_matches("' ' || " ~ without_title('text'), married, '<') }}, ' NEE ', '>'
             )
@@ -44,7 +44,7 @@ split as (
         trim(split_part(split_part(text, '>', -1), '<', 1)) as name,
         coalesce(
             nullif(split_part(replace(text, '>', '<<<'), '<', 2), ''),
-            case when strpos(text, '>') > 0 then nullif(trim(split_part(text, '>', 1)), '') end
+            case when position('>' in text) > 0 then nullif(trim(split_part(text, '>', 1)), '') end
         ) as other
     from marked
     {{ computed_once() }}
@@ -68,7 +68,7 @@ select
     {{ next_value_id() }} as value_id,
     {{ batch() }} as batch,
     case
-        when strpos(name, ' ') = 0 then name
+        when position(' ' in name) = 0 then name
         else nullif({{ without_words('name', particles) }}, '')
     end as core,
     {{ hash_key(glued('name')) }} as name_key,

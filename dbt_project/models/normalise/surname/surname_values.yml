@@ -40,10 +40,10 @@ unit_tests:
       macros:
         is_incremental: false
         distinct_values: >
-          select unnest(array[
-            'Lefèvre', 'LEFEVRE', 'Œuvrard', 'Strauß', 'Łukasz', 'Nguyễn', 'O’Neill', 'Dupont--Martin',
-            'de La Tour', 'd''Arvor', 'Le'
-          ]) as given_value
+          select * from (values
+            ('Lefèvre'), ('LEFEVRE'), ('Œuvrard'), ('Strauß'), ('Łukasz'), ('Nguyễn'), ('O’Neill'),
+            ('Dupont--Martin'), ('de La Tour'), ('d''Arvor'), ('Le')
+          ) as given (given_value)
     expect:
       format: csv
       rows: |
@@ -67,11 +67,11 @@ unit_tests:
       macros:
         is_incremental: false
         distinct_values: >
-          select unnest(array[
-            'Mme Dupont', 'M. Dupont', 'M Barek', 'Dupont épouse Martin', 'Dupont (ép. Le Gall)',
-            'Martin née Dupont', 'Dupont ép. Martin vve Petit', 'Dupont nom d''usage Martin',
-            'Mme veuve Martin', 'X épouse Martin', 'Le Veuve'
-          ]) as given_value
+          select * from (values
+            ('Mme Dupont'), ('M. Dupont'), ('M Barek'), ('Dupont épouse Martin'), ('Dupont (ép. Le Gall)'),
+            ('Martin née Dupont'), ('Dupont ép. Martin vve Petit'), ('Dupont nom d''usage Martin'),
+            ('Mme veuve Martin'), ('X épouse Martin'), ('Le Veuve')
+          ) as given (given_value)
     expect:
       format: csv
       rows: |
@@ -95,9 +95,10 @@ unit_tests:
       macros:
         is_incremental: false
         distinct_values: >
-          select unnest(array[
-            '王伟', '李娜', 'ガトウ', 'カトウ', 'Null', 'Na', '', '-', 'N/A', 'X', 'Mme X', 'Inconnu'
-          ]) as given_value
+          select * from (values
+            ('王伟'), ('李娜'), ('ガトウ'), ('カトウ'), ('Null'), ('Na'), (''), ('-'), ('N/A'), ('X'), ('Mme X'),
+            ('Inconnu')
+          ) as given (given_value)
     expect:
       rows:
         - {given_value: 王伟, name: 王伟}

@@ -20,10 +20,10 @@ unit_tests:
       macros:
         is_incremental: false
         distinct_values: >
-          select unnest(array[
-            'Cafetière DCM-202, 1.5 L', 'Zenix™ Kid’s <B>Radio</B><br />', '<a href="x">Große</a> Tasse',
-            'under <5 kg, over >2 kg', '无线耳机', '', ' ', 'NULL', 'N/A', '<p></p>'
-          ]) as given_value
+          select * from (values
+            ('Cafetière DCM-202, 1.5 L'), ('Zenix™ Kid’s <B>Radio</B><br />'), ('<a href="x">Große</a> Tasse'),
+            ('under <5 kg, over >2 kg'), ('无线耳机'), (''), (' '), ('NULL'), ('N/A'), ('<p></p>')
+          ) as given (given_value)
     expect:
       format: csv
       rows: |

@@ -9,9 +9,11 @@ from onefold.commands.backup import backup, restore
 from onefold.commands.export import export
 from onefold.commands.forget import forget
 from onefold.config import read_config
+from onefold.entities.golden import refresh
 from onefold.errors import CheckFailedError, OnefoldError
 from onefold.orchestration.assets import result_assets
 from onefold.quality.entities import measure_entities
+from onefold.warehouse.database import connect
 
 FIELDS = {"given": "given_names", "surname": "surname", "born": "birth_date", "email": "email"}
 FIELDS |= {"lat": "coordinates"}
@@ -88,6 +90,18 @@ def test_a_retired_id_follows_its_records(people):
     new_id = max(before.values()) + 1
     assert people.entities() == before | {retired: new_id}
     assert leads_to(before[retired]) == new_id
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_small_slices_make_the_same_golden_records(people, monkeypatch, size):
+    every = "select * from golden_records order by entity_id"
+    before, known = people.query(every), [row.known_id for row in people.query("select * from entity_ids")]
+    assert len(known) > len(before) > size
+    monkeypatch.setattr("onefold.entities.golden.AT_ONCE", size)
+    with connect(people.job.name) as database, database.transaction():
+        database.execute("update {results}.golden_records set records = 0, golden_values = 'null'")
+        refresh(database, known * 2)
+    assert people.query(every) == before
 
 
 def test_exports(people, job):

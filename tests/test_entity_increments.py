@@ -20,7 +20,7 @@ STATE = (
 VERSIONS = "select entity_id, xmin::text from golden_records"
 
 
-def test_increments_agree_with_a_run_from_empty(job):
+def test_increments_agree_with_a_run_from_empty(job, monkeypatch):
     random, people = Random(3), Deduplication(job, FIELDS)
     job.settings["sources"]["shop"]["snapshot"] = True
     job.settings["golden"] = {"town": "most_recent"}
@@ -61,6 +61,7 @@ def test_increments_agree_with_a_run_from_empty(job):
     people.write("crm more", [["new", "Zuleika", "Quaresma", "1999-09-09", "Porto"]])
     people.run()
     assert dict(people.query(VERSIONS)).items() > versions.items()
+    monkeypatch.setattr("onefold.entities.golden.AT_ONCE", 50)  # in several slices, where there was one
     assert_a_rebuild_changes_nothing(people)
 
 

@@ -1,6 +1,7 @@
 """Golden records: for each field, the values that one of an entity's records gives, as it spells them."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
@@ -63,7 +64,11 @@ def likeness(database: Database, config: Config) -> tuple[sql.Composable, sql.Co
 
 
 def refresh(database: Database, entity_ids: list[int]) -> None:
-    """Make those golden records again from `entities`."""
+    refresh_listed(database, database.compose("unnest({ids}::bigint[])", ids=entity_ids))
+
+
+def refresh_listed(database: Database, entity_ids: sql.Composable) -> None:
+    """In a transaction, make again from `entities` the golden records whose ids are in that table."""
     rules = stored_rules(database)
     columns = [
         database.compose(
@@ -75,10 +80,8 @@ def refresh(database: Database, entity_ids: list[int]) -> None:
         )
         for at, rule in enumerate(rules)
     ]
-    entity_ids = sorted(set(entity_ids))
 
-    def made(start: int) -> tuple[str, pl.DataFrame]:
-        ids = "{" + ",".join(map(str, entity_ids[start : start + AT_ONCE])) + "}"
+    def made(ids: str) -> tuple[str, pl.DataFrame]:
         records = database.frame(
             "select entity_id, source, record_id, file_month, {columns} from {results}.entities"
             " where entity_id = any({ids}::bigint[])",
@@ -86,11 +89,20 @@ def refresh(database: Database, entity_ids: list[int]) -> None:
         )  # fmt: skip
         return ids, _golden(records, rules)
 
-    for ids, rows in read_ahead(map(made, range(0, len(entity_ids), AT_ONCE))):
+    for ids, rows in read_ahead(map(made, _slices(database, entity_ids))):
         database.execute(
             "delete from {results}.golden_records where entity_id = any({ids}::bigint[])", ids=ids
         )
         database.copy_in(database.compose("{results}.golden_records"), rows)
+
+
+def _slices(database: Database, entity_ids: sql.Composable) -> Iterator[str]:
+    database.execute(
+        "declare ids no scroll cursor for select distinct * from {ids} as given order by 1", ids=entity_ids
+    )
+    while rows := database.execute("fetch {size} from ids", size=AT_ONCE):
+        yield "{" + ",".join(str(entity_id) for (entity_id,) in rows) + "}"
+    database.execute("close ids")
 
 
 def _golden(records: pl.DataFrame, rules: list[Rule]) -> pl.DataFrame:

@@ -59,14 +59,24 @@ DECIDED = f"""
         end as decided_by
     from judged
 """
-MEMBERS = (
-    "select id_hash, cluster, model_confidence, previous_id, is_unchanged, is_founder from {members} as m"
-)
-PLACED = "id_hash bigint, previous_id bigint, entity_id bigint, confidence real, is_founder boolean"
+AROUND = """
+    select id_hash, cluster, model_confidence from {members} as members
+    where cluster in (select cluster from {members} as members where id_hash = any({records}::bigint[]))
+"""
+# A cluster that is far from any verdict is a group as it stands.
+GROUPED = """(
+    select
+        id_hash, record_key, cluster, model_confidence, previous_id, is_unchanged, is_founder,
+        coalesce(judged."group", min(id_hash) over (partition by cluster)) as group_id,
+        coalesce(judged.confidence, model_confidence) as confidence
+    from {members} as members
+    left join json_to_recordset({rows}) as judged (id_hash bigint, "group" bigint, confidence real)
+        using (id_hash)
+)"""
 
 
 class Placing(NamedTuple):
-    placed: pl.DataFrame  # the columns of PLACED
+    placed: sql.Composable  # a query of the members, each with its entity
     decided: sql.Composable  # a query of the decisions that verdicts bear on
 
 
@@ -79,22 +89,22 @@ def place(
         "(select * from {scores} as scores where left_id = any({ids}::text[]))", scores=scores, ids=record_ids
     )
     parts = {"one": one, "other": other, "pairs": pairs, "record_ids": record_ids}
-    rows = database.frame(MEMBERS, members=members)
-    present = rows["id_hash"].implode()
-    latest = database.frame(LATEST, **parts).filter(pl.all_horizontal(pl.col("one", "other").is_in(present)))
+    latest = database.frame(LATEST, **parts)
+    ends = database.value("select array(select unnest(array[{one}, {other}]) from {pairs} as pairs)", **parts)
+    ends = list({*ends, *latest["one"], *latest["other"]})
+    rows = database.frame(AROUND, members=members, records=ends)
+    latest = latest.filter(pl.all_horizontal(pl.col("one", "other").is_in(rows["id_hash"].implode())))
     latest = latest.sort("label_id", descending=True)
     # Once a record has changed, `same` no longer joins it, whereas `different` holds until someone looks.
     same = latest.filter(verdict="same", is_outdated=False).select("one", "other").rows()
     different = latest.filter(verdict="different").select("one", "other").rows()
     rows = grouped(rows, same, different, database.execute(BEST_FIRST, **parts))
 
-    ends = database.value("select array(select unnest(array[{one}, {other}]) from {pairs} as pairs)", **parts)
-    known = rows.filter(pl.col("id_hash").is_in([*ends, *latest["one"], *latest["other"]]))
-    groups = dict(known.select("id_hash", "group").iter_rows())
+    groups = dict(rows.filter(pl.col("id_hash").is_in(ends)).select("id_hash", "group").iter_rows())
     barred = [(groups[a], groups[b]) for pair in different for a, b in (pair, pair[::-1])]
     decided = database.compose(
         DECIDED, records=list(groups), groups=list(groups.values()),
         apart=[group for group, _ in barred], foes=[group for _, group in barred], **parts,
     )  # fmt: skip
-    placed = identified(rows, database.value("select last_id from {store}.entity_state"))
-    return Placing(placed.select(column.split()[0] for column in PLACED.split(", ")), decided)
+    judged = rows.select("id_hash", "group", "confidence").write_json()
+    return Placing(identified(database, database.compose(GROUPED, members=members, rows=judged)), decided)

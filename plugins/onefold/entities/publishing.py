@@ -7,7 +7,7 @@ from psycopg2 import sql
 from onefold.config.layout import sides_of
 from onefold.entities import golden
 from onefold.entities.history import EVENTS, record_events
-from onefold.entities.placing import PLACED, place
+from onefold.entities.placing import place
 from onefold.plan import plan_of, scores_in_part
 from onefold.warehouse.files import LINE_BITS, stored_files
 from onefold.warehouse.lines import values_of
@@ -19,7 +19,6 @@ JUDGED = "select unnest(array[left_hash, right_hash]) from {store}.judged_ids"
 # The records that the model redid, and every cluster that a verdict may tie them to.
 MEMBERS = f"""
     drop table if exists {{work}}.members, {{work}}.placed;
-    create unlogged table {{work}}.placed ({PLACED});
     create unlogged table {{work}}.members as
     select
         id_hash, keys.record_key, coalesce(clusters.cluster, id_hash) as cluster,
@@ -36,7 +35,7 @@ MEMBERS = f"""
     analyze {{work}}.members
 """
 JUDGED_RECORDS = f"""
-    select array(select line_id from {{store}}.left_lines where id_hash = any(array(
+    select array(select line_id from {{work}}.stg_left_records where id_hash = any(array(
         select id_hash from {{work}}.members
         where cluster in (select cluster from {{work}}.members where id_hash in ({JUDGED}))
     )))
@@ -48,7 +47,8 @@ PAIRS = f"""(
     select {PAIR_COLUMNS} from (select *, left_record as record_key from {{results}}.scores) as old
     where not {{redone}}
 )"""
-DECIDE_AND_NOTE_THE_GONE = f"""
+PLACE_AND_DECIDE = f"""
+    create unlogged table {{work}}.placed as select * from {{placed}} as placed;
     update {{work}}.fresh_scores as old set {DECISION} from ({{decided}}) as fresh where {SAME_PAIR};
     insert into {{work}}.placed (id_hash, previous_id)
     select id_hash, entity_id from {{results}}.entities as old
@@ -70,34 +70,35 @@ COUNTS = f"""
 """
 
 DELETE_OUTDATED = """
+    create unlogged table {work}.touched_entities (entity_id bigint);
     with deleted as (
-        delete from {results}.entities as old
-        using {work}.placed left join {work}.members as new using (id_hash)
-        where old.id_hash = placed.id_hash and ({is_whole} or
+        delete from {results}.entities as old using {work}.placed as new
+        where old.id_hash = new.id_hash and ({is_whole} or
             (old.entity_id, old.confidence, old.cluster, old.model_confidence, old.record_key)
             is distinct from
-            (placed.entity_id, placed.confidence, new.cluster, new.model_confidence, new.record_key)
+            (new.entity_id, new.confidence, new.cluster, new.model_confidence, new.record_key)
         )
         returning old.entity_id
-    ) select array(select distinct * from deleted)
+    ) insert into {work}.touched_entities table deleted
 """
+IS_MISSING = "not exists (select from {results}.entities as old where old.id_hash = placed.id_hash)"
+# By way of a table, since every core can fill a new one, and only one can insert.
+# New ids are in the order of their clusters, so this order fills two of the three indexes from end to end.
 INSERT_MISSING = """
-    with missing as materialized (
-        select id_hash, entity_id, confidence, placed.is_founder, cluster, model_confidence, record_key
-        from {work}.members join {work}.placed using (id_hash)
-        where not exists (select from {results}.entities as old where old.id_hash = members.id_hash)
-    ), inserted as (
-        insert into {results}.entities (
-            source, record_id, entity_id, confidence, cluster, model_confidence, record_values, file_month,
-            likeness, is_founder, id_hash, record_key
-        )
-        select l.source, l.record_id, entity_id, confidence, cluster, model_confidence, {values}, {month},
-            {likeness}, is_founder, missing.id_hash, record_key
-        from missing join {work}.stg_left_records as l using (record_key)
-        join {work}.left_keys as keys using (record_key) {joins}
-        order by l.record_id
-        returning entity_id
-    ) select array(select distinct * from inserted)
+    set local parallel_tuple_cost = 0;
+    create unlogged table {work}.fresh_entities as
+    select
+        l.source, l.record_id, entity_id, confidence, cluster, model_confidence, {values} as record_values,
+        {month}::text as file_month, {likeness} as likeness, is_founder, placed.id_hash, record_key
+    from {work}.placed
+    join {work}.stg_left_records as l using (record_key)
+    join {work}.left_keys as keys using (record_key) {joins}
+    where {is_missing}
+    order by entity_id;
+    reset parallel_tuple_cost;
+
+    insert into {results}.entities table {work}.fresh_entities;
+    insert into {work}.touched_entities select entity_id from {work}.fresh_entities
 """
 # A line that moves to a later file is no change to its record, yet makes it more recent.
 UPDATE_MONTHS = """
@@ -105,21 +106,21 @@ UPDATE_MONTHS = """
         update {results}.entities as old set file_month = {month} from {work}.stg_left_records as l
         where l.record_key = old.record_key and file_month is distinct from {month}
         returning entity_id
-    ) select array(select distinct * from updated)
+    ) insert into {work}.touched_entities table updated
 """
+TOUCH_ALL = "insert into {work}.touched_entities select entity_id from {results}.golden_records"
 
 
 def stage_entities(run: Run) -> Counts:
     """Fill `placed`, and bring the decisions in `fresh_scores` into line with it."""
-    database, placed = run.database, run.database.compose("{work}.placed")
+    database = run.database
     in_part = "record_key in (select left_record from {work}.rescored_records)"
     redone = database.compose(in_part if scores_in_part(run) else "true")
     database.execute(MEMBERS, redone=redone)
     members, pairs = database.compose("{work}.members"), database.compose(PAIRS, redone=redone)
-    found, decided = place(database, run.config, members, pairs, database.value(JUDGED_RECORDS))
-    database.copy_in(placed, found)
-    database.execute(DECIDE_AND_NOTE_THE_GONE, decided=decided, redone=redone)
-    counts = database.execute(COUNTS, placed=placed)[0]._asdict()
+    placed, decided = place(database, run.config, members, pairs, database.value(JUDGED_RECORDS))
+    database.execute(PLACE_AND_DECIDE, placed=placed, decided=decided, redone=redone)
+    counts = database.execute(COUNTS, placed=database.compose("{work}.placed"))[0]._asdict()
     return {name.replace("_", " "): count or 0 for name, count in counts.items()}
 
 
@@ -134,15 +135,19 @@ def publish_entities(run: Run) -> None:
     )
     is_dated = any(rule["rule"] == "most_recent" for rule in rules)
     record_events(database, database.compose("{work}.placed"), "run")
-    touched = database.value(DELETE_OUTDATED, is_whole=plan_of(run).work.is_whole)
-    touched += database.value(
+    is_whole = plan_of(run).work.is_whole
+    database.execute(DELETE_OUTDATED, is_whole=is_whole)
+    database.execute(
         INSERT_MISSING, values=values_of(sides_of(run.config)[0]), likeness=likeness, joins=joins,
-        month=month if is_dated else sql.NULL,
+        month=month if is_dated else sql.NULL, is_missing=is_whole or database.compose(IS_MISSING),
     )  # fmt: skip
-    touched += database.value(UPDATE_MONTHS, month=month) if is_dated else []
+    if is_dated:
+        database.execute(UPDATE_MONTHS, month=month)
     if rules != golden.stored_rules(database):
         golden.store_rules(database, rules)
-        touched += database.value("select array(select entity_id from {results}.golden_records)")
-    database.execute("analyze {results}.entities")
-    golden.refresh(database, touched)
-    database.execute("analyze {results}.golden_records")
+        database.execute(TOUCH_ALL)
+    database.execute("analyze {results}.entities, {work}.touched_entities")
+    golden.refresh_listed(database, database.compose("{work}.touched_entities"))
+    database.execute(
+        "analyze {results}.golden_records; drop table {work}.touched_entities, {work}.fresh_entities"
+    )

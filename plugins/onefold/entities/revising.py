@@ -6,7 +6,7 @@ from psycopg2 import sql
 from onefold.config import Config
 from onefold.entities import golden
 from onefold.entities.history import record_events
-from onefold.entities.placing import PLACED, place
+from onefold.entities.placing import place
 from onefold.warehouse.database import Database
 
 # Each as an array, so that the indexes are used whatever the planner's settings.
@@ -22,6 +22,10 @@ AROUND = """
 MEMBERS = """(
     select *, entity_id as previous_id, true as is_unchanged from {results}.entities
     where cluster = any({clusters}::bigint[])
+)"""
+PLACED = """(
+    select * from json_to_recordset({rows})
+        as placed (id_hash bigint, previous_id bigint, entity_id bigint, confidence real, is_founder boolean)
 )"""
 MOVE = """
     update {results}.entities as old
@@ -45,15 +49,15 @@ def follow_verdicts(database: Database, config: Config, record_ids: list[str]) -
         ids.update(row.record_id for row in rows)
         clusters.update(row.cluster for row in rows)
     members = database.compose(MEMBERS, clusters=list(clusters))
-    found, decided = place(database, config, members, database.compose("{results}.scores"), list(ids))
-    placed = database.compose(
-        f"(select * from json_to_recordset({{rows}}) as placed ({PLACED}))", rows=found.write_json()
-    )
+    placing = place(database, config, members, database.compose("{results}.scores"), list(ids))
+    # Read first, since the move changes what the query reads.
+    found = database.frame("select * from {placed} as placed", placed=placing.placed)
+    placed = database.compose(PLACED, rows=found.write_json())
     database.execute(MOVE, placed=placed, clusters=list(clusters))
     if (moved := found.filter(pl.col("entity_id") != pl.col("previous_id"))).height:
         record_events(database, placed, "verdict")
         golden.refresh(database, [*moved["entity_id"], *moved["previous_id"]])
-    return decided
+    return placing.decided
 
 
 def erase_records(database: Database, condition: sql.Composable) -> None:

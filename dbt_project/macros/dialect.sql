@@ -129,6 +129,15 @@
 {%- endmacro %}
 
 
+{% macro ascii_upper(text) -%}
+    {{ adapter.dispatch('ascii_upper', 'onefold')(text) }}
+{%- endmacro %}
+
+{% macro postgres__ascii_upper(text) -%}
+    upper({{ text }})
+{%- endmacro %}
+
+
 {# Follows a relation and a comma: a row for each number from 0. #}
 {% macro positions(last, name) -%}
     {{ adapter.dispatch('positions', 'onefold')(last, name) }}

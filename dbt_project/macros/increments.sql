@@ -65,6 +65,13 @@
 {%- endmacro %}
 
 
+{# Their keys. A full build has none, and says so, lest all the values be read to join them to nothing. #}
+{% macro changed_keys(side) -%}
+    {%- set changes = ref(side ~ '_changes') -%}
+    {{ record_keys(side, whole_or_changes('(select * from ' ~ changes ~ ' where false)', changes)) }}
+{%- endmacro %}
+
+
 {# A pre-hook: remove the rows that the increment is about to build again. #}
 {% macro delete_outdated(column, outdated) -%}
     {% if is_incremental() %}{{ delete_where_in(this, column, outdated) }}{% endif %}

@@ -83,6 +83,11 @@
 {%- endmacro %}
 
 
+{% macro spark__ascii_upper(text) -%}
+    translate({{ text }}, 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ')
+{%- endmacro %}
+
+
 {% macro spark__positions(last, name) -%}
     lateral explode(sequence(0, {{ last }})) as positions ({{ name }})
 {%- endmacro %}

@@ -1,1 +1,1 @@
-{{ record_keys('left', ref('left_changes')) }}
+{{ changed_keys('left') }}

@@ -1,1 +1,1 @@
-{{ record_keys('right', ref('right_changes')) }}
+{{ changed_keys('right') }}

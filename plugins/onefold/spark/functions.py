@@ -21,6 +21,8 @@ SETTINGS = {
     "spark.sql.parser.escapedStringLiterals": "false",
     # ICU takes seconds to load, and Java's own letter cases are as good.
     "spark.sql.icu.caseMappings.enabled": "false",
+    # It runs before constants are folded, and is very slow on a wide union of them, such as a test's rows.
+    "spark.sql.optimizer.excludedRules": "org.apache.spark.sql.catalyst.optimizer.EliminateOuterJoin",
 }
 
 
@@ -31,7 +33,7 @@ def literal(text: str) -> str:
 
 def register(spark: "SparkSession") -> None:
     """Under Postgres's names. They last for the session, so no view in the catalog can call them."""
-    from pyspark.sql.pandas.functions import ArrowUDFType, arrow_udf
+    from pyspark.sql.pandas.functions import arrow_udf
     from pyspark.sql.types import DataType, IntegerType, LongType, StringType
 
     returns: dict[Callable[..., pa.Array], DataType] = {
@@ -41,7 +43,8 @@ def register(spark: "SparkSession") -> None:
         float8out: StringType(),
     }
     for function, kind in returns.items():
-        spark.udf.register(function.__name__, arrow_udf(function, kind, ArrowUDFType.SCALAR))
+        # Its stubs ask for the kind of function, and it warns if that is given.
+        spark.udf.register(function.__name__, arrow_udf(function, kind))  # type: ignore[call-overload]
 
 
 def normalize(texts: pa.Array, forms: pa.Array) -> pa.Array:

@@ -54,7 +54,7 @@ town_numbers as (
             )
         end as text,
         case
-            when upper(given_town) not like 'MARSEILLE%(13)'
+            when {{ ascii_upper('given_town') }} not like 'MARSEILLE%(13)'
                 then {{ first_group('numbered_text', district) }}
         end as district,
         case
@@ -94,7 +94,7 @@ coded as (
             case
                 when {{ code }} not between '0' and '9Z' then null
                 when length({{ code }}) = 4 then '0' || {{ code }}
-                else upper({{ code }})
+                else {{ ascii_upper(code) }}
             end as {{ part }},
         {% endfor %}
         {{ glued(words("replace(replace(given_department, '.0', ''), ',0', '')")) }} as department,

@@ -4,10 +4,12 @@ import csv
 import io
 import json
 import unicodedata
+from datetime import date
 
 import openpyxl
 import polars as pl
 import pytest
+from openpyxl.utils.escape import unescape
 
 from jobs import death
 from onefold import writers
@@ -123,6 +125,19 @@ def test_a_file_that_is_not_the_one_matched_is_refused(job, tmp_path):
 def test_what_a_sheet_cannot_hold_is_refused(tmp_path, cells, message):
     with pytest.raises(OnefoldError, match=f"{message}.* more than a sheet holds"):
         writers.write_xlsx(pl.select(cells).lazy(), tmp_path / "out.xlsx")
+
+
+def test_a_sheet_gives_back_any_text_and_each_kind_of_value(tmp_path):
+    texts = ["<r><t>a</t></r>", " &amp; ", "a\r\n\tb\x01\uffff", "_x0041_", "=1", "é😀", None]
+    days = [date(1900, 1, 1), date(1900, 2, 28), date(1900, 3, 1), date(2024, 2, 29), None, None, None]
+    numbers, flags = [0.1, -1e-30, 2.0, 1e21, None, 0.0, 7.0], [True, False, None, *[True] * 4]
+    rows = pl.DataFrame({"^.*$": texts, "day": days, "number": numbers, "flag": flags})
+    writers.write_xlsx(rows.lazy(), out := tmp_path / "out.xlsx")
+    sheet = openpyxl.load_workbook(out, read_only=True).active
+    header, *read = sheet.values
+    assert list(header) == rows.columns
+    assert [(text and unescape(text), day and day.date(), *rest) for text, day, *rest in read] == rows.rows()
+    assert (sheet["A6"].data_type, sheet["A6"].number_format) == ("s", "@")
 
 
 @pytest.fixture(scope="module")

@@ -27,6 +27,7 @@ MOST_SOUGHT = 200_000  # left records, beyond which words alone propose pairs of
 FEW_RECORDS = 20_000  # beyond this a job is large, and does without words where other fields are enough
 # A signature that is rare on either side makes few pairs for each record, however common on the other.
 MOST_RECORDS, MOST_ON_THE_SMALLER_SIDE = 200, 20
+LEAST_SIGHTINGS = 3  # in a thin sample, a record alone would stand for hundreds
 
 
 class Plan(BaseModel):
@@ -71,6 +72,7 @@ def from_data(
     rights: pl.DataFrame | None,
     *,
     seeks_one: bool = False,
+    has_index: bool = True,
 ) -> Plan:
     """Each side is a sample of its keys, with the `fraction` that it is. Duplicates have no right side."""
     sizes = [_size(side) for side in (lefts, lefts if rights is None else rights)]
@@ -96,7 +98,7 @@ def from_data(
         added = dict(zip(chosen, _added(chosen) * one_in / in_sample, strict=True))
         weak = (rule for rule in chosen if rule not in own and _bits(rule, fields) < ENOUGH_BITS)
         plan.screened = [rule for rule in weak if added[rule] > WORTH_SCREENING * sizes[0]]
-    if not plan.signs_words or sizes[0] > MOST_SOUGHT:
+    if not plan.signs_words or sizes[0] > MOST_SOUGHT or not has_index:
         return plan
     large = IN_A_LARGE_JOB | (FOR_ONE_MATCH if seeks_one else {})
     return plan.model_copy(update=IN_A_SMALL_JOB if max(sizes) <= FEW_RECORDS else large)
@@ -183,7 +185,8 @@ def _counted(rule: Signature, lefts: pl.DataFrame, rights: pl.DataFrame | None) 
     left = pl.col("left") / _fraction(lefts)
     right = pl.col("right") / _fraction(lefts if rights is None else rights)
     is_common = (pl.min_horizontal(left, right) > MOST_ON_THE_SMALLER_SIDE) & (left + right > MOST_RECORDS)
-    return counts.with_columns(is_common=is_common)
+    is_seen_enough = pl.min_horizontal("left", "right") >= LEAST_SIGHTINGS
+    return counts.with_columns(is_common=is_common & is_seen_enough)
 
 
 def _signature(keys: Sequence[str]) -> pl.Expr:

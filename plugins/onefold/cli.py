@@ -59,6 +59,10 @@ def run(
     model: Annotated[
         int | None, typer.Option(metavar="VERSION", help="Approve a model, or go back to one.")
     ] = None,
+    engine: Annotated[
+        Literal["postgres", "spark"] | None,
+        typer.Option(case_sensitive=False, help="By default, the configuration's."),
+    ] = None,
 ) -> None:
     """Bring the results up to date with the files."""
     from onefold import aside
@@ -67,7 +71,7 @@ def run(
         aside.prepare("onefold.quality.expectations")
         from onefold.commands.run import run
 
-        run(config, month, accept, refit, model)
+        run(config, month, accept, refit, model, engine)
 
 
 @app.command()

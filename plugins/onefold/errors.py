@@ -21,6 +21,10 @@ class TransientError(OnefoldError):
     """The database could not be reached, or gave up on a statement. Trying again may work."""
 
 
+def needs_postgres(what: str) -> OnefoldError:
+    return OnefoldError(f"{what} needs the Postgres engine, and this job runs on Spark.")
+
+
 @contextmanager
 def about(subject: object) -> Iterator[None]:
     """Put the name of a file, or of a key, before any message."""

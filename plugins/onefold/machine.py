@@ -1,6 +1,7 @@
 """Where things are on this machine, and how much of it there is."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -8,6 +9,12 @@ from platformdirs import user_data_path
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 MEMORY_MB = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2**20
+
+
+def has_java() -> bool:
+    """Where Spark looks for it."""
+    java_home = os.environ.get("JAVA_HOME")
+    return bool(shutil.which(Path(java_home, "bin", "java") if java_home else "java"))
 
 
 def home() -> Path:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pkgutil import resolve_name
 
+from onefold.engine import engine_of
 from onefold.plan import Work
 from onefold.summary import Outcome, summary
 from onefold.warehouse.database import connect
@@ -32,7 +33,8 @@ def run_stages(request: Request, stages: Sequence[str] = tuple(STAGES)) -> Outco
     order = list(STAGES)
     with (
         connect(request.config.name) as database,
-        leased(database, request, is_start=stages[0] == "load") as run,
+        engine_of(database, request.config) as engine,
+        leased(engine, request, is_start=stages[0] == "load") as run,
     ):
         for name in order[: order.index(stages[-1]) + 1]:
             row = run.row()

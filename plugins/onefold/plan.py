@@ -7,11 +7,11 @@ from enum import StrEnum
 from psycopg2 import sql
 
 from onefold.config.layout import Side, stocks_of
+from onefold.config.schema import POSTGRES
 from onefold.entities import golden
 from onefold.errors import OnefoldError
 from onefold.tracking import champion
 from onefold.warehouse import models
-from onefold.warehouse.database import Database
 from onefold.warehouse.files import stored_files
 from onefold.warehouse.runs import Run
 from onefold.warehouse.stock import Stock
@@ -47,7 +47,10 @@ def plan_of(run: Run) -> Plan:
 
 
 def scores_in_part(run: Run) -> bool:
-    return plan_of(run).work == Work.INCREMENT and is_local(run.config.rivalry)
+    """Spark scores every pair, since each of its runs replaces all that Postgres has of the stock."""
+    return (
+        plan_of(run).work == Work.INCREMENT and is_local(run.config.rivalry) and run.engine.name == POSTGRES
+    )
 
 
 def choose(run: Run, reading: str, stock: Stock | None) -> Plan:
@@ -57,6 +60,12 @@ def choose(run: Run, reading: str, stock: Stock | None) -> Plan:
     version, is_chosen = _version_to_use(run, stored, asked), asked is not None
     if version is None:
         return Plan(Work.FIT)
+    blocking = models.plan_of(run.database, every[version])
+    if blocking and blocking.neighbours and run.engine.name != POSTGRES:
+        raise OnefoldError(
+            f"Model version {version} finds similar texts with an index, which needs the Postgres engine. "
+            "To fit one on Spark that pairs texts by their words alone, run with --refit."
+        )
     if not stock or every[stock.model_version].base != every[version].base:
         return Plan(Work.REBUILD, version, is_chosen)
     if (stock.model_version, stock.thresholds) != (version, run.config.thresholds.model_dump_json()):
@@ -100,17 +109,17 @@ def _version_to_use(run: Run, stored: list[models.Version], asked: int | None) -
         log.warning("model version %s awaits approval: run with --model %s", waiting.version, waiting.version)
         return in_use.version
     sizes = zip(stocks_of(run.config), in_use.records, strict=False)
-    return None if any(_has_outgrown(run.database, *size) for size in sizes) else in_use.version
+    return None if any(_has_outgrown(run, *size) for size in sizes) else in_use.version
 
 
-def _has_outgrown(database: Database, side: Side, at_fit: int) -> bool:
+def _has_outgrown(run: Run, side: Side, at_fit: int) -> bool:
     now = sum(
         f.profile.rows
-        for f in stored_files(database)
+        for f in stored_files(run.database)
         if f.in_use and (side.is_deduplicated or f.source == side.name)
     )
     if now > OUTGROWN * at_fit:  # lines, which may only repeat records
-        now = database.value(
+        now = run.engine.tables.value(
             "select count(*) from (select distinct id_hash from {store}.{lines}) as ids",
             lines=sql.Identifier(f"{side.side}_lines"),
         )

@@ -9,11 +9,18 @@ from onefold_ml.arrays import Flags
 from onefold_ml.assessment import Assessment
 from onefold_ml.comparison import Findings
 from onefold_ml.decide import decide
-from onefold_ml.model import Model
+from onefold_ml.model import SAME, Model
 from onefold_ml.relatives import possible_relatives
 from onefold_ml.rivals import Rivals
 
+ENDS = ["left_record", "right_record"]
 LOWEST_SCORE_KEPT = 0.01
+NEGLIGIBLE_ODDS = 1e-3
+
+
+def contends(model: Model, findings: Findings) -> Flags:
+    """Where both sides compete: whether a pair can matter to its rivals."""
+    return model.class_odds(model.weights(findings))[SAME] > NEGLIGIBLE_ODDS
 
 
 def doubts(config: Config, findings: Findings, contradictions: dict[str, Flags]) -> dict[str, Flags]:
@@ -47,6 +54,10 @@ def scored(
         )
         for number, key in enumerate(keys):
             agreement[f"{name}: {key[1]}" if number else name] = findings[key].level_names().filter(kept)
-    return pairs.select("left_record", "right_record").hstack(decided).filter(kept).with_columns(
+    return pairs.select(ENDS).hstack(decided).filter(kept).with_columns(
         weights=pl.DataFrame(weights).to_struct(), agreement=pl.DataFrame(agreement).to_struct()
     )  # fmt: skip
+
+
+def as_stored(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(pl.col(pl.Struct).struct.json_encode())

@@ -9,7 +9,8 @@ from psycopg2 import sql
 
 from onefold.config import Config
 from onefold.config.layout import Side, sources_of
-from onefold.errors import OnefoldError, about
+from onefold.config.schema import POSTGRES
+from onefold.errors import OnefoldError, about, needs_postgres
 from onefold.readers import insee
 from onefold.readers.delimited import Delimited
 from onefold.readers.formats import table_in
@@ -18,6 +19,7 @@ from onefold.warehouse.database import Database
 from onefold.warehouse.files import LINE_BITS, StoredFile, stored_files, table_of
 from onefold.warehouse.identity import identity
 from onefold.warehouse.loading import is_as_loaded
+from onefold.warehouse.runs import as_last_run
 
 CELLS_PER_PART = 2**20
 FOUND = """
@@ -46,6 +48,8 @@ def annotated(database: Database, config: Config, folder: Path) -> tuple[pl.Lazy
         raise OnefoldError(
             f"'{config.name}' has no results for {left.name} yet. Make them with `onefold run`."
         )
+    if as_last_run(database, config).engine != POSTGRES:
+        raise needs_postgres("Exporting your own file with its matches")
     parts, added, delimiter = list[pl.LazyFrame](), list[str](), ","
     for file in files:
         _require_as_matched(left, file, config.folder)

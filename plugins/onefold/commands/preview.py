@@ -10,6 +10,7 @@ from psycopg2 import sql
 from onefold.commands.terminal import out, print_table, progress
 from onefold.config import read_config
 from onefold.config.layout import Input, Side, sources_of
+from onefold.engine import Engine
 from onefold.geography import load_geography
 from onefold.readers import source
 from onefold.readers.batch import Batch
@@ -32,10 +33,11 @@ def preview(path: Path, rows: int) -> None:
         try:
             with progress():
                 migrate(database)
-                files = load_files(database, config, None, partial(_first_rows, rows))
+                engine = Engine(database, config)
+                files = load_files(engine, None, partial(_first_rows, rows))
                 create_lines_views(database, config, files)
                 load_geography(database, config)
-                dbt.build(database, config, "+left_keys", "+right_keys", "--full-refresh")
+                dbt.build(engine, "+left_keys", "+right_keys", "--full-refresh")
             for side in sources_of(config):
                 _print_side(database, side, rows)
         finally:

@@ -11,10 +11,18 @@ from onefold.pipeline import run_stages
 from onefold.warehouse.runs import Request
 
 
-def run(path: Path, month: str | None, accept: str | None, refit: bool, model: int | None) -> None:
+def run(
+    path: Path, month: str | None, accept: str | None, refit: bool, model: int | None, engine: str | None
+) -> None:
     started, user = time.perf_counter(), getpass.getuser()
     request = Request(
-        read_config(path), f"onefold run ({user})", checked_month(month), user, accept, refit, model
+        read_config(path).on(engine),
+        f"onefold run ({user})",
+        checked_month(month),
+        user,
+        accept,
+        refit,
+        model,
     )
     with progress():
         summary = run_stages(request).summary

@@ -26,6 +26,7 @@ FORMATS = ("delimited", "xlsx", "parquet", "json-lines", "fixed-width", INSEE_DE
 FILE_KEYS = ("encoding", "sheet", "widths", "monthly", "download")
 NOTHING: tuple[object, ...] = ("", "~", "null", "Null", "NULL", [])  # in YAML whose scalars are text
 SIDES = ("left", "right")
+POSTGRES, SPARK = ENGINES = "postgres", "spark"
 NIR = "nir"
 NIR_SUPPLIES = {"sex": "value", "birth_date": "value", "birth_place": "code"}  # a part of each type
 
@@ -221,6 +222,19 @@ class Notice(Section, frozen=True):
     events: Annotated[list[Annotated[str, one_of("event", EVENTS)]], BeforeValidator(_listed)] = list(EVENTS)
 
 
+class Spark(Section, frozen=True):
+    master: str = "local[*]"
+    storage: str | None = None  # a folder or a URL that the driver and every executor can write to
+    settings: dict[str, str] = {}  # Spark's own
+
+    @field_validator("storage")
+    @classmethod
+    def _fit_for_a_statement(cls, storage: str | None) -> str | None:
+        if storage and re.search(r"""['"`\\*?\[\]{}%#\n]""", storage):
+            raise ValueError("choose a place with no quote, backslash, bracket, *, ?, % or # in its name.")
+        return storage
+
+
 def _stance(cautious: bool | None, link: tuple[str, str] | None, sources: dict[str, Source] | None) -> Stance:
     if cautious is None and link and sources and link[1] in sources:
         cautious = sources[link[1]].format == INSEE_DEATHS
@@ -244,6 +258,8 @@ class Config(Section, frozen=True):
     thresholds: Thresholds = Field({}, validate_default=True)
     golden: dict[str, Annotated[str | Preference, BeforeValidator(_golden_rule)]] = {}
     geography: str | None = None
+    engine: Annotated[str, one_of("engine", ENGINES)] = POSTGRES
+    spark: Spark = Spark()
     wait_days: int = Field(20, ge=0, le=365)  # after a month's end, for its files
     notify: Annotated[list[Notice], BeforeValidator(_listed)] = []
     folder: Path = Field(Path(), exclude=True)  # of the configuration file, which paths start from
@@ -259,6 +275,9 @@ class Config(Section, frozen=True):
     @property
     def stance(self) -> Stance:
         return _stance(self.cautious, self.link, self.sources)
+
+    def on(self, engine: str | None) -> Self:
+        return self.model_copy(update={"engine": engine or self.engine})
 
     def from_nir(self, source: str) -> list[str]:
         """The fields whose blanks the source's social security numbers fill: the first of each type."""

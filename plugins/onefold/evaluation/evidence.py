@@ -84,7 +84,7 @@ def evidence_of(config: Config, truth: Path | None) -> Iterator[tuple[Database, 
                 f"No run of '{config.name}' has published. Make the results with `onefold run`."
             )
         try:
-            has_work = bool(stack.enter_context(settled(database, reading_of(config))))
+            has_work = bool(stack.enter_context(settled(database, reading_of(config), "Blocking")))
         except OnefoldError:
             has_work = False
             stack.enter_context(database.transaction())

@@ -11,7 +11,7 @@ from onefold.errors import OnefoldError
 from onefold.readers import insee
 from onefold.readers.sheets import has_columns, read_whole
 from onefold.warehouse.database import Database
-from onefold.warehouse.files import stored_files, table_of
+from onefold.warehouse.files import StoredFile, stored_files, table_name, table_of
 from onefold.warehouse.identity import SUFFIXED, column_of, death_id, hash_of_id, identity
 from onefold.warehouse.lines import hashes_in
 
@@ -72,14 +72,32 @@ def _with_death_ids(database: Database, register: Side, rows: pl.DataFrame) -> p
         id=bare_id, act=column_of(act), columns=columns, left_ids=rows["left_id"].to_list(),
         deaths=sql.SQL(", ").join(database.compose("{a}::text[]", a=rows[c].to_list()) for c in insee.DEATH),
     ).unique().sort(IDS).with_row_index("link")  # fmt: skip
-    files = [file for file in stored_files(database) if file.source == register.name]
-    if named["lacks_act"].any() and files:  # such a death's id comes from its content
-        query = "select {bare} as right_id, {id} as line_id from {table} where ltrim({act}, '0') = ''"
-        parts = {"bare": bare_id, "id": identity(register)["line_id"], "act": column_of(act)}
-        lines = pl.concat(database.frame(query, table=table_of(database, f.file_id), **parts) for f in files)
+    if named["lacks_act"].any():  # such a death's id comes from its content
+        lines = _deaths_without_act(database, register, bare_id)
         named = named.join(lines, on="right_id", how="left")
         named = named.with_columns(right_id=pl.coalesce("line_id", "right_id"))
     return named.select("link", *IDS)
+
+
+def _deaths_without_act(database: Database, register: Side, bare_id: sql.Composable) -> pl.DataFrame:
+    """Their bare `right_id` and their `line_id`. If Spark holds the files, those in `scores`."""
+    columns = sql.SQL(", ").join(
+        database.compose("coalesce(right_values ->> {key}, '') as {name}", key=key, name=column_of(key))
+        for key in insee.DEATH
+    )
+    found = [database.compose("select right_id as line_id, {columns} from {results}.scores", columns=columns)]
+    if files := _in_postgres(database, register):
+        query, own = "select {id} as line_id, * from {table}", identity(register)["line_id"]
+        found = [database.compose(query, id=own, table=table_of(database, file.file_id)) for file in files]
+    query = "select distinct {bare} as right_id, line_id from ({lines}) as lines where ltrim({act}, '0') = ''"
+    return pl.concat(
+        database.frame(query, bare=bare_id, lines=one, act=column_of(insee.DEATH[2])) for one in found
+    )
+
+
+def _in_postgres(database: Database, side: Side) -> list[StoredFile]:
+    files = (file for file in stored_files(database) if file.source == side.name and file.published)
+    return [file for file in files if database.has("store", table_name(file.file_id))]
 
 
 def _as_in_the_register(dates: pl.Series) -> pl.Series:
@@ -104,11 +122,13 @@ def with_causes(
     database: Database, sides: Sequence[Side], unstored: pl.DataFrame, *, has_work: bool
 ) -> pl.DataFrame:
     """`left_id`, `right_id` and `cause`, for each link that is not among the stored pairs."""
+    links = unstored.unique("link", keep="first").cast({"link": pl.Int64})
+    if not has_work and not _in_postgres(database, sides[0]):
+        return links.select(*IDS, cause=pl.lit(NOT_STORED)).sort(IDS)
     parts: dict[str, object] = {name: unstored[name].to_list() for name in ("link", *IDS)}
     for side in sides:
         keys = database.compose(f"select id_hash, record_key from {{work}}.{side.side}_keys")
-        files = [file for file in stored_files(database) if file.source == side.name and file.published]
-        parts[f"{side.side}s"] = keys if has_work else hashes_in(database, side, files)
+        parts[f"{side.side}s"] = keys if has_work else hashes_in(database, side, _in_postgres(database, side))
         parts[f"{side.side}_hash"] = hash_of_id(side, sql.Identifier(f"{side.side}_id"))
     parts["candidates"] = database.compose(CANDIDATES if has_work else "")
     parts["is_proposed"] = sql.SQL("left_record is not null" if has_work else "false")
@@ -117,5 +137,4 @@ def with_causes(
         .when("is_proposed").then(pl.lit(TOO_LOW))
         .otherwise(pl.lit(NOT_PROPOSED if has_work else NOT_STORED))
     )  # fmt: skip
-    links = unstored.unique("link", keep="first").cast({"link": pl.Int64})
     return links.join(database.frame(CAUSES, **parts), on="link").select(*IDS, cause=cause).sort(IDS)

@@ -14,9 +14,10 @@ NUMBERS = {"population": "integer", "latitude": "real", "longitude": "real"}
 TEXT = 'text collate "C"'
 
 
-def load_geography(database: Database, config: Config) -> None:
+def load_geography(database: Database, config: Config) -> list[str]:
+    """Returns the names of the tables."""
     if not any(field.type.model == "birth_place" for field in fields_of(config)):
-        return
+        return []
     tables = {
         path.name.removesuffix(".csv.gz"): pl.read_csv(path, infer_schema=False)
         for path in Path(__file__).with_name("data").glob("*.csv.gz")
@@ -33,3 +34,4 @@ def load_geography(database: Database, config: Config) -> None:
             )
             database.copy_in(table, rows, "freeze")
             database.execute("analyze {table}", table=table)
+    return list(tables)

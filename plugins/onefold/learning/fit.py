@@ -3,20 +3,22 @@
 import logging
 
 from onefold import aside
+from onefold.comparing import Batch
 from onefold.config.layout import digest
 from onefold.config.schema import SIDES
 from onefold.warehouse import models
-from onefold.warehouse.blocking import plan_in_use
-from onefold.warehouse.pairs import Batch, PairReader
+from onefold.warehouse.blocking import counted_share, plan_in_use
+from onefold.warehouse.pairs import PairReader
 from onefold.warehouse.runs import Run
 from onefold_ml import em
 from onefold_ml.rivals import Rivals
 
 NOT_PROPOSED = """(
-    select * from {work}.random_pairs
-    where (left_record, right_record) not in (
-        select left_record, right_record from {work}.candidate_pairs
-        where left_record in (select left_record from {work}.random_pairs)
+    select * from {work}.random_pairs as drawn
+    where not exists (
+        select 1 from {work}.candidate_pairs as pairs
+        where pairs.left_record = drawn.left_record and pairs.right_record = drawn.right_record
+            and pairs.left_record in (select left_record from {work}.random_pairs)
     )
 )"""
 
@@ -25,9 +27,7 @@ log = logging.getLogger(__name__)
 
 def sampled_shares(run: Run) -> list[float]:
     """How many of a pair's own two records each side's counts hold, on average."""
-    left, right = (
-        run.database.value(f"select fraction from {{work}}.{side}_sample limit 1") or 1 for side in SIDES
-    )
+    left, right = (counted_share(run.engine.tables, side) for side in SIDES)
     return [2 * left, 0] if run.config.dedupe else [left, right]
 
 
@@ -53,7 +53,7 @@ def fit(run: Run, reader: PairReader, candidates: Batch, share: float) -> models
         )
         # A registry that was lost counts from 1 again, whereas a stored number must keep its meaning.
         number = max(number, max(stored, default=0) + 1)
-        sampled = list(reader.sampled)
+        sampled = list(reader.comparer.sampled)
         version = models.Version(
             number, "unused", reading, fingerprint, records, sampled, number, model.model_dump_json()
         )

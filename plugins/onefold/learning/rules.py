@@ -9,11 +9,13 @@ from psycopg2 import sql
 from onefold.config import Config
 from onefold.config.digest import reading_of
 from onefold.config.layout import fields_of, sides_of
+from onefold.config.schema import POSTGRES, SPARK
+from onefold.engine import Engine
 from onefold.learning.answers import JUDGED, read_answers
 from onefold.pipeline import run_stages
 from onefold.warehouse import blocking, models, stock
 from onefold.warehouse.database import Database, connect, require_results
-from onefold.warehouse.runs import Request, last_published, take_turn
+from onefold.warehouse.runs import Request, as_last_run, last_published, take_turn
 from onefold.warehouse.texts import listed
 from onefold_ml.blocking import Plan
 from onefold_ml.covering import ENOUGH_TO_DROP, learnt_rules
@@ -46,11 +48,11 @@ def learn_blocking(request: Request) -> None:
         "Blocking rules added: %s; dropped: %s. Fitting a model on their pairs. --model %s goes back.",
         len({*learnt.rules} - {*plan.rules}), len({*plan.rules} - {*learnt.rules}), in_stock.model_version,
     )  # fmt: skip
-    run_stages(replace(request, month=month, refit=True, blocking=learnt))
+    run_stages(replace(request, config=config.on(POSTGRES), month=month, refit=True, blocking=learnt))
 
 
 def _learnt_plan(database: Database, config: Config, plan: Plan) -> Plan | None:
-    if sides_of(config)[1].is_register or plan.compares_all:
+    if sides_of(config)[1].is_register or plan.compares_all or as_last_run(database, config).engine == SPARK:
         return None
     by_words = [
         f"select from {{work}}.{name}" for name in ("word_pairs", "neighbours") if database.has("work", name)
@@ -65,7 +67,7 @@ def _learnt_plan(database: Database, config: Config, plan: Plan) -> Plan | None:
     if not database.has("work", "left_sample"):  # a rebuild makes none
         from onefold.warehouse import dbt  # slow to import
 
-        dbt.build(database, config, "left_sample", "right_sample")
+        dbt.build(Engine(database, config), "left_sample", "right_sample")
     samples, own = blocking.samples(database, config), blocking.own_rules(config)
     rules = learnt_rules(fields_of(config), plan.rules, own, samples, (lefts, rights), is_labelled)
     return plan.model_copy(update={"rules": rules}) if {*rules} != {*plan.rules} else None

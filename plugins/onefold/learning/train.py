@@ -13,7 +13,7 @@ from onefold.pipeline import run_stages
 from onefold.summary import Outcome
 from onefold.warehouse import models, stock
 from onefold.warehouse.database import Database, connect, require_results
-from onefold.warehouse.runs import Request, last_published, take_turn
+from onefold.warehouse.runs import Request, as_last_run, last_published, take_turn
 from onefold_ml.entry import Entry
 from onefold_ml.model import Model
 from onefold_ml.training import CANDIDATES, Answers, grow, held_out
@@ -49,7 +49,7 @@ def train(request: Request) -> Training:
         forest = next(entry for entry in ranked if entry.name.startswith("forest"))
         # Kept even if it is no better, so that a person can still choose it.
         kept = _keep(database, request, champion, forest.model, runs[forest.name])
-        month = last_published(database).month
+        month, config = last_published(database).month, as_last_run(database, config)
 
     best = ranked[0]
     version = kept if best is forest else champion.base
@@ -60,7 +60,7 @@ def train(request: Request) -> Training:
             f"{champion.version} stays the champion. The best forest is version {kept}.",
         )
     aside.prepare("onefold.quality.expectations")
-    rescored = run_stages(replace(request, month=month, model=version))
+    rescored = run_stages(replace(request, config=config, month=month, model=version))
     return Training(entries, f"Version {version} ({best.name}) is better, and is now the champion.", rescored)
 
 

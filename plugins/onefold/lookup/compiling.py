@@ -8,6 +8,7 @@ from typing import Any
 
 from onefold.config import Config
 from onefold.config.layout import sides_of
+from onefold.engine import Engine
 from onefold.machine import state_folder
 from onefold.warehouse import dbt
 from onefold.warehouse.blocking import plan_in_use
@@ -21,7 +22,7 @@ def compiled(database: Database, config: Config) -> dict[str, str]:
     # Away from the files of a run, which may start meanwhile.
     with tempfile.TemporaryDirectory(dir=state_folder("dbt")) as target:
         results = dbt.on_models(
-            database, config, "compile", "--full-refresh", f"--target-path={target}",
+            Engine(database, config), "compile", "--full-refresh", f"--target-path={target}",
             "--select", "+left_keys", "resource_type:analysis",
         )  # fmt: skip
     nodes = [result.node for result in results]

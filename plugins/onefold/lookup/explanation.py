@@ -51,7 +51,7 @@ class Explanation:
 
 
 def explanation(database: Database, config: Config, left_id: str, right_id: str) -> Explanation:
-    with published(database, config) as state:
+    with published(database, config, "An explanation") as state:
         records = []
         for side, given in zip(sides_of(config), (left_id, right_id), strict=True):
             ids = [given, given.removeprefix(f"{side.name}:")]

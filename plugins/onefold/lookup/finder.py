@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 from psycopg2 import sql
 
+from onefold.comparing import Values
 from onefold.config import Config
 from onefold.config.layout import sides_of, sources_of
 from onefold.errors import OnefoldError
@@ -26,7 +27,7 @@ from onefold.warehouse.database import Database
 from onefold.warehouse.files import stored_files
 from onefold.warehouse.identity import column_of, prepared_column
 from onefold.warehouse.lines import field_columns
-from onefold.warehouse.pairs import PairReader, Values, value_columns
+from onefold.warehouse.pairs import PairReader, value_columns
 from onefold_ml.rivals import is_local
 
 FEW = 200  # identities; more are normalised sooner by joining whole tables
@@ -50,7 +51,9 @@ class Finder:
         self.version = models.versions(database)[state.model_version]
         self.reader = PairReader(database, config, self.version.sampled)
         self.words = (
-            words.WordSearch(database, config, plan, self.reader.rarity) if plan.reads_words else None
+            words.WordSearch(database, config, plan, self.reader.comparer.rarity)
+            if plan.reads_words
+            else None
         )
         self.sought = words.SOUGHT if self.words else SOUGHT
         lefts = {source.name: source for source in sources_of(config) if source.side == "left"}

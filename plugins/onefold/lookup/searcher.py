@@ -60,7 +60,7 @@ class Searcher:
 
     def _search(self, rows: list[dict[str, str]], who: str, through: str, limit: int) -> pl.DataFrame:
         with self._pool.session() as session:
-            with settled(session.database, self._reading) as state:
+            with settled(session.database, self._reading, "A search") as state:
                 with self._preparing:
                     if not self._finder or self._finder.state != state:
                         self._finder = Finder(session.database, self.config, state)

@@ -7,7 +7,8 @@ from typing import Any
 import psycopg2
 from psycopg2 import errors
 
-from onefold.errors import BusyError, OnefoldError
+from onefold.config.schema import POSTGRES
+from onefold.errors import BusyError, OnefoldError, needs_postgres
 from onefold.warehouse.database import Database, require_results
 from onefold.warehouse.stock import LAST_PUBLISHED
 
@@ -15,7 +16,7 @@ from onefold.warehouse.stock import LAST_PUBLISHED
 PATIENCE = "250ms"
 CHANGING = "A run is changing the records. Try again when it has published."
 STATE = f"""
-    select reading, model_version, published_at, stock.tableoid,
+    select engine, reading, model_version, published_at, stock.tableoid,
         not has_changes and published_at = {LAST_PUBLISHED} as is_published
     from {{work}}.stock
 """
@@ -23,11 +24,16 @@ GONE = (errors.UndefinedTable, errors.InvalidSchemaName)
 
 
 @contextmanager
-def settled(database: Database, reading: str) -> Iterator[Any]:
+def settled(database: Database, reading: str, on_postgres_for: str | None) -> Iterator[Any]:
     """Yields the stock's state. A run marks the stock before it changes anything, so if the state is the
-    same afterwards, all that was read belongs together. No lock outlasts its statement."""
+    same afterwards, all that was read belongs together. No lock outlasts its statement.
+
+    After a run on Spark, Postgres has only part of the stock. `on_postgres_for` says what needs all of it.
+    """
     try:
         state = _state(database, reading)
+        if on_postgres_for and state.engine != POSTGRES:
+            raise needs_postgres(on_postgres_for)
         try:
             yield state
         finally:  # a change also explains any failure

@@ -50,12 +50,13 @@ def score_ids(database: Database, config: Config, pairs: list[tuple[str, str]]) 
 
 
 @contextmanager
-def published(database: Database, config: Config) -> Iterator[Any]:
-    """As `settled`, on a connection that is not set up for look-ups."""
+def published(database: Database, config: Config, on_postgres_for: str | None = None) -> Iterator[Any]:
+    """As `settled`, on a connection that is not set up for look-ups. Postgres has every duplicate's keys."""
+    on_postgres_for = on_postgres_for or (config.link and "A pair that is not in `scores`")
     before = database.value("show lock_timeout")
     database.execute("set lock_timeout = {patience}", patience=PATIENCE)
     try:
-        with settled(database, reading_of(config)) as state:
+        with settled(database, reading_of(config), on_postgres_for) as state:
             yield state
     finally:
         if not database.connection.closed:

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import polars as pl
 
+from onefold.comparing import Values
 from onefold.config import Config
 from onefold.config.layout import sides_of
 from onefold.warehouse.database import Database
 from onefold.warehouse.neighbours import Neighbours
-from onefold.warehouse.pairs import Values
 from onefold.warehouse.texts import worded_fields
 from onefold_ml.blocking import Plan
 from onefold_ml.grams import Rarity

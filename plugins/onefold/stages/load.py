@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Sequence
 
+from psycopg2 import sql
+
 from onefold.config.digest import reading_of
 from onefold.config.layout import Side, sources_of
 from onefold.errors import OnefoldError
@@ -11,7 +13,7 @@ from onefold.plan import choose
 from onefold.readers import source
 from onefold.warehouse import stock
 from onefold.warehouse.database import Database
-from onefold.warehouse.files import StoredFile, drop_files, rehash, stored_files
+from onefold.warehouse.files import StoredFile, drop_files, stored_files
 from onefold.warehouse.identity import id_recipe
 from onefold.warehouse.lines import create_lines_views
 from onefold.warehouse.loading import load_files
@@ -24,11 +26,12 @@ log = logging.getLogger(__name__)
 
 def load(run: Run) -> Counts:
     database, sides, reading = run.database, sources_of(run.config), reading_of(run.config)
+    engine = run.engine
     _refuse_other_identities(database, sides)
-    in_use = load_files(database, run.config, run.request.month, source.read, run.prepare)
+    in_use = load_files(engine, run.request.month, source.read, run.prepare)
     stored = stored_files(database)
     with database.transaction():
-        stock.claim(database, run.run_id)
+        engine.claim_stock(run.run_id)
         has_stock = stock.usable(database, reading) is not None
         changed = set()
         for side in sides:
@@ -37,18 +40,22 @@ def load(run: Run) -> Counts:
             going = [
                 file for file in stored if file.source == side.name and file.in_use and file not in files
             ]
+            engine.leave_out_forgotten(side, coming)
             opposed = update_opposition(database, side, run.config.folder)
             if has_stock and opposed:
-                stock.touch(database, side, database.compose("select unnest({ids}::bigint[])", ids=opposed))
+                listed = sql.SQL(", ").join(database.compose("({id})", id=id_hash) for id_hash in opposed)
+                stock.touch(engine.tables, side, sql.SQL("values ") + listed)
             if has_stock and (coming or going):
-                stock.touch_files(database, side, coming, going)
+                stock.touch_files(engine.tables, side, coming, going)
+            if has_stock and (opposed or coming or going):
+                stock.mark_changed(database)
             if not has_stock and not side.is_register:
                 for file in files:
                     if file.published:
-                        rehash(database, side, file)
+                        engine.rehash(side, file)
             if coming or going or not has_stock:
                 changed.add(side.side)
-        create_lines_views(database, run.config, in_use, changed)
+        create_lines_views(engine.tables, run.config, in_use, changed)
         database.execute(
             "update {store}.files set in_use = file_id = any({ids})", ids=[f.file_id for f in in_use]
         )

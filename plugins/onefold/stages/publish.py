@@ -94,4 +94,5 @@ def publish(run: Run) -> Counts:
     )
     if is_new and row.work == Work.FIT and last and stored[last.model_version].base != last.model_version:
         log.warning("The new model has no forest yet. `onefold train` grows one on the same verdicts.")
+    run.engine.sweep()
     return counts | {"rejects": database.value("select count(*) from {results}.rejects")}

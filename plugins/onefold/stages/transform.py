@@ -4,7 +4,7 @@ from onefold import aside
 from onefold.config.layout import fields_of, sides_of
 from onefold.geography import load_geography
 from onefold.plan import Work, plan_of
-from onefold.warehouse import blocking, dbt, models, stock, texts
+from onefold.warehouse import blocking, dbt, models, texts
 from onefold.warehouse.runs import Counts, Run
 
 NORMALISING = ("+field_profiles", "records")
@@ -16,21 +16,24 @@ SAMPLING = ("left_sample", "right_sample")
 
 
 def prepare(run: Run) -> None:
-    dbt.parsed(run.database, run.config)
+    dbt.parsed(run.engine)
 
 
 def normalise(run: Run) -> Counts:
-    database, plan = run.database, plan_of(run)
+    engine, database, plan = run.engine, run.database, plan_of(run)
     if plan.work == Work.FIT:
         aside.prepare("onefold.tracking.registry:open_store")
     if plan.work.is_whole:
         with database.transaction():
-            stock.discard(database)
-            stock.claim(database, run.run_id)
-        load_geography(database, run.config)
+            engine.discard_stock()
+            engine.claim_stock(run.run_id)
+        engine.send("store", *load_geography(database, run.config))
     if plan.work == Work.REBUILD and plan.model_version:
         models.restore(database, plan.model_version)
+        engine.send("work", *models.COUNTED_BY_DBT)
+    engine.send("store", "files", "opposition")
     _build(run, *NORMALISING, *(SAMPLING if _is_sampled_first(run) else ()))
+    engine.fetch("field_profiles", "stg_line_fates")
 
     counts = {}
     for side in sides_of(run.config):
@@ -50,20 +53,22 @@ def normalise(run: Run) -> Counts:
 
 
 def block(run: Run) -> Counts:
-    database, config = run.database, run.config
+    engine, database, config = run.engine, run.database, run.config
     if _chooses_blocking(run):
-        blocking.choose_plan(database, config, run.request.blocking)
+        blocking.choose_plan(engine, run.request.blocking)
     plan = blocking.plan_in_use(database, config)
     if _is_sampled_first(run):
-        texts.store_gram_counts(database, config, plan.terms)
+        texts.store_gram_counts(engine, plan.terms)
     if plan.neighbours:
         from onefold.warehouse.neighbours import find_neighbours  # few jobs need its libraries
 
         find_neighbours(database, config, plan, is_whole=plan_of(run).work.is_whole)
+    engine.send_judged()
     _build(run, *BLOCKING)
+    engine.fetch("placeholders", *(models.COUNTED_BY_DBT if plan_of(run).work == Work.FIT else ()))
     return {
-        "pairs": run.database.value("select count(*) from {work}.candidate_pairs"),
-        "common signatures": run.database.value("select count(*) from {work}.common_signatures"),
+        "pairs": engine.tables.value("select count(*) from {work}.candidate_pairs"),
+        "common signatures": database.value("select count(*) from {work}.common_signatures"),
     } | _placeholders(run)
 
 
@@ -93,4 +98,4 @@ def _build(run: Run, *selection: str) -> None:
     work = plan_of(run).work
     fixed = [] if work == Work.FIT else ["tag:counted", "tag:sampled"]
     options = ["--full-refresh"] if work.is_whole else ["--exclude", "tag:reference"]
-    dbt.build(run.database, run.config, *selection, *options, *(["--exclude", *fixed] if fixed else []))
+    dbt.build(run.engine, *selection, *options, *(["--exclude", *fixed] if fixed else []))

@@ -4,7 +4,10 @@ import polars as pl
 
 from onefold.config import Config
 from onefold.config.layout import fields_of
+from onefold.config.schema import POSTGRES, SIDES
+from onefold.engine import Engine
 from onefold.warehouse.database import Database
+from onefold.warehouse.tables import Tables
 from onefold_ml.blocking import Plan, from_data, from_types
 from onefold_ml.signatures import Signature
 
@@ -18,17 +21,32 @@ def plan_in_use(database: Database, config: Config) -> Plan:
     return from_types(fields_of(config), own_rules(config))
 
 
-def samples(database: Database, config: Config) -> tuple[pl.DataFrame, pl.DataFrame | None]:
-    lefts, rights = (database.frame(f"select * from {{work}}.{side}_sample") for side in ("left", "right"))
+def samples(tables: Tables, config: Config) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+    """As much of each as is counted, which is bounded."""
+    lefts, rights = (
+        tables.frame(f"select * from {counted_sample(side)} as keys").with_columns(fraction="counted")
+        for side in SIDES
+    )
     return lefts, None if config.dedupe else rights
 
 
-def choose_plan(database: Database, config: Config, learnt: Plan | None) -> None:
+def counted_sample(side: str) -> str:
+    return f"(select * from {{work}}.{side}_sample where draw <= counted)"
+
+
+def counted_share(tables: Tables, side: str) -> float:
+    shares = tables.frame(f"select counted from {{work}}.{side}_sample limit 1")
+    return float(shares.item()) if shares.height else 1
+
+
+def choose_plan(engine: Engine, learnt: Plan | None) -> None:
+    database, config = engine.database, engine.config
     plan = learnt or from_data(
         fields_of(config),
         own_rules(config),
-        *samples(database, config),
+        *samples(engine.tables, config),
         seeks_one=config.rivalry.endswith("to_one"),
+        has_index=engine.name == POSTGRES,
     )
     database.execute(
         "drop table if exists {work}.blocking_plan;"

@@ -3,7 +3,7 @@
 from psycopg2 import sql
 
 from onefold.config.layout import Side, sides_of, sources_of
-from onefold.config.schema import SIDES
+from onefold.config.schema import POSTGRES, SIDES
 from onefold.entities.publishing import stage_entities
 from onefold.plan import Work, plan_of, scores_in_part
 from onefold.readers import insee
@@ -179,15 +179,22 @@ def _arrivals(run: Run, side: Side) -> sql.Composable:
     database = run.database
     if not plan_of(run).work.is_whole:
         return database.compose("select record_key from {work}.changed_records")
-    published = [file for file in stored_files(database) if file.published]
+    published = [file for file in stored_files(database) if file.published and run.engine.holds(file)]
+    lines: sql.Composable = sql.SQL(" union all ").join(
+        hashes_in(database, source, [file for file in published if file.source == source.name])
+        for source in sources_of(run.config)
+        if source.side == side.stock
+    )
+    if published:
+        scored = (
+            "select * from ({lines}) as lines"
+            f" where line_hash in (select {side.side}_record from {{work}}.scored_pairs)"
+        )
+        lines = run.engine.fetched(f"{side.side}_known", database.compose(scored, lines=lines))
     return database.compose(
         f"select new_{side.side} from changed"
         f" where not exists (select from ({{lines}}) as lines where line_hash = new_{side.side})",
-        lines=sql.SQL(" union all ").join(
-            hashes_in(database, source, [file for file in published if file.source == source.name])
-            for source in sources_of(run.config)
-            if source.side == side.stock
-        ),
+        lines=lines,
     )
 
 
@@ -197,7 +204,8 @@ def _is_scored(run: Run, side: Side) -> sql.Composable:
     It also has the few records whose key is not their line's hash. A long one costs more than it saves.
     """
     database = run.database
-    if 4 * database.value("select count(*) from {work}.scored_pairs") > run.counts()[f"{side.side} records"]:
+    pairs = database.value("select count(*) from {work}.scored_pairs")
+    if run.engine.name != POSTGRES or 4 * pairs > run.counts()[f"{side.side} records"]:
         return database.compose("true")
     hashes = database.value(
         f"select array(select {side.side}_record from {{work}}.scored_pairs union all"

@@ -18,6 +18,7 @@ from onefold.errors import OnefoldError, TransientError
 from onefold.machine import CORES, MEMORY_MB
 from onefold.warehouse.binaries import OLDEST_VERSION
 from onefold.warehouse.server import private_server
+from onefold.warehouse.tables import Tables
 
 # For our connections alone, so that a user's own server is left as it is.
 SESSION = {
@@ -36,15 +37,11 @@ POLARS_TYPES: dict[int, type[pl.DataType]] = {
     16: pl.Boolean, 20: pl.Int64, 21: pl.Int32, 23: pl.Int32, 700: pl.Float64, 701: pl.Float64, 1082: pl.Date,
 }  # fmt: skip
 
-Query = str | sql.Composable
 
-
-class Database:
-    """In a query, {results}, {store} and {work} stand for the schemas, and other names for `parts`."""
-
+class Database(Tables):
     def __init__(self, dsn: str, name: str) -> None:
-        self.dsn, self.name = dsn, name
-        self.schemas = {"results": name, "store": f"{name}__store", "work": f"{name}__work"}
+        super().__init__(name)
+        self.dsn = dsn
         self.connection = psycopg2.connect(dsn, client_encoding="UTF8", cursor_factory=NamedTupleCursor)
         self.connection.autocommit = True
         self._turn = Lock()  # psycopg2 lets threads share a connection, except during a copy
@@ -52,26 +49,34 @@ class Database:
     def close(self) -> None:
         self.connection.close()
 
-    def compose(self, query: str, **parts: object) -> sql.Composed:
-        """A part that is not already SQL becomes a literal."""
-        named = {key: sql.Identifier(schema) for key, schema in self.schemas.items()}
-        given = {
-            key: part if isinstance(part, sql.Composable) else sql.Literal(part)
-            for key, part in parts.items()
-        }
-        return sql.SQL(query).format(**named, **given)
-
-    def execute(self, query: str, **parts: object) -> list[Any]:
+    def execute(self, query: str, /, **parts: object) -> list[Any]:
         with self._turn, self.connection.cursor() as cursor:
             cursor.execute(self.compose(query, **parts))
             return [] if cursor.description is None else cursor.fetchall()
 
-    def value(self, query: str, **parts: object) -> Any:
-        rows = self.execute(query, **parts)
-        return rows[0][0] if rows else None
-
     def has(self, schema: str, table: str) -> bool:
         return bool(self.value("select to_regclass({name})", name=f'"{self.schemas[schema]}"."{table}"'))
+
+    def append(self, schema: str, table: str, query: sql.Composable) -> None:
+        self.execute(
+            "insert into {table} {query}; analyze {table}", table=self.table(schema, table), query=query
+        )
+
+    def delete(self, schema: str, table: str, condition: sql.Composable) -> int:
+        deleted: int = self.value(
+            "with gone as (delete from {table} as stored where {condition} returning 1)"
+            " select count(*) from gone",
+            table=self.table(schema, table),
+            condition=condition,
+        )
+        return deleted
+
+    def replace_view(self, schema: str, view: str, query: sql.Composable) -> None:
+        self.execute(
+            "drop view if exists {view} cascade; create view {view} as {query}",
+            view=self.table(schema, view),
+            query=query,
+        )
 
     def drop_schemas(self) -> None:
         self.execute("drop schema if exists {results}, {store}, {work} cascade")
@@ -92,7 +97,7 @@ class Database:
             cursor.copy_expert(sql.SQL("copy ({}) to stdout (format csv, header)").format(query), file)
         return pl.Schema(schema)
 
-    def frame(self, query: str, **parts: object) -> pl.DataFrame:
+    def frame(self, query: str, /, **parts: object) -> pl.DataFrame:
         buffer = io.BytesIO()
         schema = self.copy_out(self.compose(query, **parts), buffer)
         flags = [name for name, kind in schema.items() if kind == pl.Boolean]

@@ -16,6 +16,7 @@ from psycopg2.extensions import parse_dsn
 from onefold.config import Config
 from onefold.config.layout import digest, sides_of
 from onefold.config.schema import NIR
+from onefold.engine import Engine
 from onefold.errors import OnefoldError, TransientError
 from onefold.machine import CORES, bundled, state_folder
 from onefold.warehouse.blocking import plan_in_use
@@ -87,7 +88,7 @@ def variables(config: Config, plan: Plan) -> dict[str, object]:
 
 
 @contextmanager
-def environment(database: Database, project: Path) -> Iterator[None]:
+def environment(database: Database, project: Path, engines_own: dict[str, str]) -> Iterator[None]:
     """The variables that profiles.yml reads, and libpq's own for what a profile cannot say."""
     info, given = database.connection.info, parse_dsn(database.dsn)
     folder = state_folder("dbt", database.name)
@@ -106,6 +107,7 @@ def environment(database: Database, project: Path) -> Iterator[None]:
         "DBT_LOG_PATH": str(folder),
         "DBT_LOG_LEVEL_FILE": "none",
         "PGCLIENTENCODING": "UTF8",
+        **engines_own,
         **{
             f"PG{key.upper()}": value
             for key, value in given.items()
@@ -122,36 +124,37 @@ def environment(database: Database, project: Path) -> Iterator[None]:
         os.environ.update(before)
 
 
-def invoke(database: Database, config: Config, *arguments: str) -> Any:
+def invoke(engine: Engine, *arguments: str) -> Any:
     """On the whole project, with its tests and its documentation."""
-    return _invoke(database, PROJECT, None, variables(config, plan_in_use(database, config)), *arguments)
+    given = variables(engine.config, plan_in_use(engine.database, engine.config))
+    with engine.keeping_dbts_tables():
+        return _invoke(engine, PROJECT, None, given, *arguments)
 
 
-def build(database: Database, config: Config, *selection: str) -> None:
-    on_models(database, config, "run", "--fail-fast", "--select", *selection)
+def build(engine: Engine, *selection: str) -> None:
+    with engine.keeping_dbts_tables():
+        on_models(engine, "run", "--fail-fast", "--select", *selection)
 
 
-def on_models(database: Database, config: Config, *arguments: str) -> Any:
-    given = variables(config, plan_in_use(database, config))
-    project, manifest = parsed(database, config)
-    return _result(database, _invoke(database, project, manifest, given, *arguments, *QUIETLY))
+def on_models(engine: Engine, *arguments: str) -> Any:
+    given = variables(engine.config, plan_in_use(engine.database, engine.config))
+    project, manifest = parsed(engine)
+    return _result(engine, _invoke(engine, project, manifest, given, *arguments, *QUIETLY))
 
 
-def parsed(database: Database, config: Config) -> tuple[Path, Any]:
+def parsed(engine: Engine) -> tuple[Path, Any]:
     """The last manifest is kept. No rule changes which models there are, so it is parsed with none."""
+    database, config = engine.database, engine.config
     plan = plan_in_use(database, config).model_copy(
         update={"rules": [Signature((), ())], "drops_hopeless": False, "screened": []}
     )
     given = variables(config, plan)
-    if (key := repr((database.dsn, database.name, given))) not in _last_parsed:
+    if (key := repr((database.dsn, database.name, engine.name, given))) not in _last_parsed:
         project = _models_alone(
             database.name, {given.field.type.model for given in sides_of(config)[0].inputs}
         )
         _last_parsed.clear()
-        _last_parsed[key] = (
-            project,
-            _result(database, _invoke(database, project, None, given, "parse", *QUIETLY)),
-        )
+        _last_parsed[key] = project, _result(engine, _invoke(engine, project, None, given, "parse", *QUIETLY))
     return _last_parsed[key]
 
 
@@ -167,16 +170,16 @@ def _models_alone(name: str, types: set[str]) -> Path:
     return project
 
 
-def _invoke(database: Database, project: Path, manifest: Any, given: object, *arguments: str) -> Any:
-    with environment(database, project):
+def _invoke(engine: Engine, project: Path, manifest: Any, given: object, *arguments: str) -> Any:
+    with environment(engine.database, project, engine.dbt_variables()):
         return dbtRunner(manifest, [_report]).invoke([*arguments, "--vars", json.dumps(given)])
 
 
-def _result(database: Database, done: Any) -> Any:
+def _result(engine: Engine, done: Any) -> Any:
     if not done.success:
         failed = [result.message for result in done.result or () if result.status == "error"]
-        said = " ".join(str(done.exception or failed[0]).split())
-        database.execute("select")  # raises the real cause, if that is a server that has gone
+        said = engine.without_values(" ".join(str(done.exception or failed[0]).split()))
+        engine.database.execute("select")  # raises the real cause, if that is a server that has gone
         raise (TransientError if PASSING.search(said) else OnefoldError)(f"dbt failed: {said}")
     return done.result
 

@@ -6,6 +6,7 @@ from psycopg2 import sql
 
 from onefold.config.layout import Side
 from onefold.config.schema import SIDES
+from onefold.engine import Engine
 from onefold.entities.revising import erase_records, erase_values
 from onefold.warehouse.database import Database
 from onefold.warehouse.files import StoredFile, delete_forgotten, drop_files, stored_files
@@ -15,19 +16,22 @@ from onefold.warehouse.lines import hashes_in
 PAIR_TABLES = ("{results}.scores", "{results}.match_history", "{results}.labels", "{store}.questions")
 
 
-def knows(database: Database, side: Side, record_id: str) -> bool:
-    id_hash = hash_of_id(side, sql.Literal(record_id))
-    stored = "select from ({lines}) as lines where id_hash = {hash}"
-    published = "select from {results}.match_history where {is_own}"
-    return bool(database.value(
-        f"select exists ({stored}) or exists ({published})",
-        lines=hashes_in(database, side, _files_of(database, side)), hash=id_hash,
-        is_own=_at_an_end(database, side, "{id} = {given}", given=record_id),
-    ))  # fmt: skip
+def knows(engine: Engine, side: Side, record_id: str) -> bool:
+    database = engine.database
+    stored = engine.tables.value(
+        "select 1 from ({lines}) as lines where id_hash = {hash} limit 1",
+        lines=hashes_in(database, side, _files_of(database, side)),
+        hash=database.value("select {hash}", hash=hash_of_id(side, sql.Literal(record_id))),
+    )
+    is_own = _at_an_end(database, side, "{id} = {given}", given=record_id)
+    return bool(
+        stored or database.value("select 1 from {results}.match_history where {is_own}", is_own=is_own)
+    )
 
 
-def forget_record(database: Database, side: Side, record_id: str, who: str) -> int:
+def forget_record(engine: Engine, side: Side, record_id: str, who: str) -> int:
     """Returns the number of lines erased. Only a hash of the id is kept."""
+    database = engine.database
     suffixed = re.fullmatch(SUFFIXED, record_id) if side.is_register else None
     base, suffix = suffixed.groups() if suffixed else (record_id, "")
     database.execute(
@@ -40,20 +44,26 @@ def forget_record(database: Database, side: Side, record_id: str, who: str) -> i
     is_own = "{id} = {given}" if suffix else "{id_hash} = {own}"
     _delete_pairs(database, _at_an_end(database, side, is_own, given=record_id, own=own))
     erase_records(database, database.compose("id_hash = {own}", own=own))
-    return sum(delete_forgotten(database, side, file.file_id) for file in _files_of(database, side))
+    engine.send("store", "forgotten_records")
+    return sum(delete_forgotten(engine.tables, side, file.file_id) for file in _files_of(database, side))
 
 
-def forget_file(database: Database, side: Side, name: str, who: str) -> int:
+def forget_file(engine: Engine, side: Side, name: str, who: str) -> int:
     """Returns the number of lines erased. A record that another file holds too lives on from that one."""
+    database = engine.database
     files = _files_of(database, side)
     erased, others = ([file for file in files if (file.name == name) == wanted] for wanted in (True, False))
     parts = {"erased": hashes_in(database, side, erased), "others": hashes_in(database, side, others)}
-    only_there = "(select {0} from ({{erased}}) as erased except select {0} from ({{others}}) as others)"
-    ids = database.compose(only_there.format("id_hash"), **parts)
+
+    def only_there(key: str) -> sql.Composable:
+        query = f"select {key} as hash from ({{erased}}) as one except select {key} from ({{others}}) as two"
+        return sql.SQL("({})").format(engine.fetched("erased", database.compose(query, **parts)))
+
+    ids = only_there("id_hash")
     _delete_pairs(database, _at_an_end(database, side, "{id_hash} in {ids}", ids=ids))
     erase_records(database, database.compose("id_hash in {ids}", ids=ids))
     for key in ("line_hash", "~line_hash"):  # the second is that of a record whose id has a suffix
-        keys = database.compose(only_there.format(key), **parts)
+        keys = only_there(key)
         database.execute(
             "delete from {results}.scores where {is_own}",
             is_own=_at_an_end(database, side, "{record} in {keys}", keys=keys),

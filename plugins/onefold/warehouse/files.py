@@ -14,6 +14,7 @@ from onefold.readers.profile import Profile
 from onefold.warehouse.ahead import read_ahead
 from onefold.warehouse.database import Database
 from onefold.warehouse.identity import column_of, hash_columns, identity, prepared_column
+from onefold.warehouse.tables import Tables
 
 LINE_BITS = 32  # a line's key is its file's id, then its number
 
@@ -51,79 +52,103 @@ def stored_files(database: Database) -> list[StoredFile]:
     return sorted(files, key=lambda file: file.recency)
 
 
-def table_of(database: Database, file_id: int) -> sql.Identifier:
-    return sql.Identifier(database.schemas["store"], f"file_{file_id}")
+def table_name(file_id: int) -> str:
+    return f"file_{file_id}"
 
 
-def store_file(
-    database: Database, side: Side, name: str, member: str, fingerprint: str, batches: Iterable[Batch]
-) -> None:
-    file_id = database.value(
+def table_of(tables: Tables, file_id: int) -> sql.Identifier:
+    return tables.table("store", table_name(file_id))
+
+
+def enter_file(database: Database, side: Side, name: str, member: str, fingerprint: str) -> int:
+    """Returns its id."""
+    file_id: int = database.value(
         "insert into {store}.files (source, name, member, fingerprint, headers)"
         " values ({source}, {name}, {member}, {fingerprint}, {headers}) returning file_id",
         source=side.name, name=name, member=member, fingerprint=fingerprint, headers=side.headers,
     )  # fmt: skip
+    return file_id
+
+
+def stored_rows(side: Side, file_id: int, batch: Batch, profile: Profile) -> pl.DataFrame:
+    """A batch in the columns of its table. It is added to the profile, with any newly prepared column."""
+    profile.add(side, batch)
+    changed = {} if side.is_register else prepared(side, batch.rows)
+    profile.prepared += sorted(changed.keys() - profile.prepared)  # most files need none
+    none = pl.Series(dtype=pl.String).clear(batch.rows.height)
+    return pl.DataFrame({
+        "line_key": batch.lines + (file_id << LINE_BITS),
+        **{column_of(header).string: cells for header, cells in zip(side.headers, batch.rows, strict=True)},
+        **{prepared_column(*key).string: changed.get(key, none) for key in profile.prepared},
+    })  # fmt: skip
+
+
+def copy_lines(database: Database, side: Side, file_id: int, batches: Iterable[Batch]) -> int:
     table, profile = table_of(database, file_id), Profile()
     columns = [sql.SQL('{} text collate "C"').format(column_of(header)) for header in side.headers]
     database.execute(
         "create table {table} (line_key bigint, {columns}) with (autovacuum_enabled = off)",
         table=table,
-        columns=sql.SQL(", ").join([*hash_columns(side).values(), *columns]),
+        columns=sql.SQL(", ").join([*_generated(side).values(), *columns]),
     )
     for batch in read_ahead(batches):
-        profile.add(side, batch)
-        line_keys = batch.lines + (file_id << LINE_BITS)
-        changed = {} if side.is_register else prepared(side, batch.rows)
-        for key in sorted(changed.keys() - profile.prepared):  # most files need none
+        known = len(profile.prepared)
+        rows = stored_rows(side, file_id, batch, profile)
+        for key in profile.prepared[known:]:
             database.execute(
                 'alter table {table} add {column} text collate "C"', table=table, column=prepared_column(*key)
             )
-            profile.prepared.append(key)
-        cells = [
-            line_keys,
-            *batch.rows,
-            *(changed.get(key, line_keys.clear(len(line_keys))) for key in profile.prepared),
-        ]
-        rows = pl.DataFrame(cells, schema=[str(at) for at in range(len(cells))])
         database.copy_in(table, rows, "freeze")
-        if batch.rejects.height:
-            rejects = batch.rejects.select(pl.lit(file_id), pl.all())
-            database.copy_in(database.compose("{store}.rejected_lines"), rejects)
+        store_rejects(database, file_id, batch.rejects)
     delete_forgotten(database, side, file_id)
-    database.execute(
-        "update {store}.files set profile = {profile} where file_id = {file_id}; analyze {table}",
-        profile=profile.model_dump_json(), file_id=file_id, table=table,
-    )  # fmt: skip
+    store_profile(database, file_id, profile)
+    database.execute("analyze {table}", table=table)
+    return profile.rows
 
 
-def delete_forgotten(database: Database, side: Side, file_id: int) -> int:
+def store_rejects(database: Database, file_id: int, rejects: pl.DataFrame) -> None:
+    if rejects.height:
+        database.copy_in(database.table("store", "rejected_lines"), rejects.select(pl.lit(file_id), pl.all()))
+
+
+def store_profile(database: Database, file_id: int, profile: Profile) -> None:
+    update = "update {store}.files set profile = {profile} where file_id = {file_id}"
+    database.execute(update, profile=profile.model_dump_json(), file_id=file_id)
+
+
+def delete_forgotten(tables: Tables, side: Side, file_id: int) -> int:
     """Returns the number of lines deleted."""
-    deleted: int = database.value(
-        """with deleted as (
-            delete from {table} as lines using {store}.forgotten_records as forgotten
-            where source = {source} and lines.id_hash = forgotten.id_hash
+    is_forgotten = tables.compose(
+        """exists (
+            select 1 from {store}.forgotten_records as forgotten
+            where source = {source} and stored.id_hash = forgotten.id_hash
                 and (suffix = '' or suffix = left(md5({content}), 8))
-            returning 1
-        ) select count(*) from deleted""",
-        table=table_of(database, file_id), source=side.name,
+        )""",
+        source=side.name,
         content=identity(side)["content"] if side.is_register else "",
-    )  # fmt: skip
-    return deleted
+    )
+    return tables.delete("store", table_name(file_id), is_forgotten)
 
 
 def rehash(database: Database, side: Side, file: StoredFile) -> None:
     """For a file that cannot be read again, when the configuration may have changed what its ids are."""
-    for name, column in hash_columns(side).items():
+    for name, column in _generated(side).items():
         database.execute(
             "alter table {table} drop column {name} cascade, add column {column}",
             table=table_of(database, file.file_id), name=sql.Identifier(name), column=column,
         )  # fmt: skip
 
 
+def _generated(side: Side) -> dict[str, sql.Composable]:
+    column = sql.SQL("{} bigint generated always as ({}) stored")
+    return {name: column.format(sql.Identifier(name), value) for name, value in hash_columns(side).items()}
+
+
 def drop_files(database: Database, files: Iterable[StoredFile]) -> None:
+    """On either engine. What Spark has on disk goes with the next sweep."""
     for file in files:
         database.execute(
-            "drop table {table} cascade; delete from {store}.files where file_id = {file_id}",
-            table=table_of(database, file.file_id),
-            file_id=file.file_id,
-        )
+            "drop table if exists {table} cascade; delete from {store}.files where file_id = {file_id};"
+            "delete from {store}.spark_tables where (schema, name) = ('store', {name})",
+            table=table_of(database, file.file_id), file_id=file.file_id, name=table_name(file.file_id),
+        )  # fmt: skip

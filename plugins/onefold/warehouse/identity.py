@@ -6,8 +6,9 @@ from psycopg2 import sql
 
 from onefold.config.layout import LAST_SEEN, Side, digest
 from onefold.readers import insee
+from onefold.warehouse.tables import as_text
 
-BLANK = sql.SQL("''::text collate \"C\"")
+BLANK = as_text("")
 SUFFIXED = "^([^-]*-[^-]*-.+)-([0-9a-f]{8})$"  # the id of a death that shares its act with another
 
 
@@ -55,9 +56,14 @@ def _lasting_headers(side: Side) -> list[str]:
 
 def death_id(content: sql.Composable) -> sql.Composable:
     """With no act number, the content stands in for it."""
+    day, place, act = map(column_of, insee.DEATH)
     return sql.SQL(
-        "{} || '-' || lpad({}, 5, '0') || '-' || coalesce(nullif(ltrim({}, '0'), ''), left(md5({}), 8))"
-    ).format(*map(column_of, insee.DEATH), content)
+        "{} || '-' || lpad({}, 5, '0') || '-' || coalesce(nullif({}, ''), left(md5({}), 8))"
+    ).format(day, place, without_leading_zeros(act), content)
+
+
+def without_leading_zeros(text: sql.Composable) -> sql.Composable:
+    return sql.SQL("trim(leading '0' from {})").format(text)
 
 
 def hashed(
@@ -87,12 +93,9 @@ def hash_of_end(side: Side) -> sql.Composable:
 
 def hash_columns(side: Side) -> dict[str, sql.Composable]:
     """Stored with each line, so that an increment reads numbers where it would have to read text."""
-    hashes = {"id_hash": identity(side)["line_id"], "text_hash": _joined(side.headers)}
     return {
-        name: sql.SQL("{} bigint generated always as ({}) stored").format(
-            sql.Identifier(name), hashed(text, side)
-        )
-        for name, text in hashes.items()
+        "id_hash": hashed(identity(side)["line_id"], side),
+        "text_hash": hashed(_joined(side.headers), side),
     }
 
 

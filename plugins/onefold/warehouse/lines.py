@@ -10,9 +10,16 @@ from onefold.config import Config
 from onefold.config.layout import Input, Side, digest, sides_of, sources_of
 from onefold.config.schema import NIR, NIR_SUPPLIES, SIDES
 from onefold.readers.profile import Profile
-from onefold.warehouse.database import Database
 from onefold.warehouse.files import StoredFile, table_of
-from onefold.warehouse.identity import BLANK, column_of, identity, prepared_column, shown_column
+from onefold.warehouse.identity import (
+    BLANK,
+    column_of,
+    identity,
+    prepared_column,
+    shown_column,
+    without_leading_zeros,
+)
+from onefold.warehouse.tables import Either, Tables, as_text
 from onefold_ml.fields import Field
 
 
@@ -27,24 +34,20 @@ def blank_parts(side: Side, field: Field) -> list[str]:
 
 
 def create_lines_views(
-    database: Database, config: Config, files: Sequence[StoredFile], sides: Container[str] = SIDES
+    tables: Tables, config: Config, files: Sequence[StoredFile], sides: Container[str] = SIDES
 ) -> None:
     """`files` come oldest first. Duplicates are all on the left, and their right side is empty."""
     sources = {source.name: source for source in sources_of(config)}
     for side in sides_of(config):
         own = [(sources[file.source], file) for file in files if sources[file.source].side == side.stock]
-        selects = [_lines(database, side, source, file, rank) for rank, (source, file) in enumerate(own)]
+        selects = [_lines(tables, side, source, file, rank) for rank, (source, file) in enumerate(own)]
         if side.stock in sides:
-            database.execute(
-                "drop view if exists {store}.{view} cascade; create view {store}.{view} as {selects}",
-                view=sql.Identifier(f"{side.side}_lines"),
-                selects=sql.SQL(" union all ").join(selects)
-                if side.side == side.stock
-                else selects[0] + sql.SQL(" where false"),
-            )
+            is_own = side.side == side.stock
+            query = sql.SQL(" union all ").join(selects) if is_own else selects[0] + sql.SQL(" where false")
+            tables.replace_view("store", f"{side.side}_lines", query)
 
 
-def _lines(database: Database, side: Side, source: Side, file: StoredFile, rank: int) -> sql.Composable:
+def _lines(tables: Tables, side: Side, source: Side, file: StoredFile, rank: int) -> sql.Composable:
     headers = source.labelled
     shown = [
         _named(column_of(headers[label]) if label in headers else BLANK, shown_column(label).string)
@@ -53,23 +56,23 @@ def _lines(database: Database, side: Side, source: Side, file: StoredFile, rank:
     marks = [_named(value, name) for name, value in identity(source).items()]
     styles, prepared = date_styles(source, file.profile), file.profile.prepared
     fields = field_columns(side, source.inputs, styles, prepared, _blanks(source, file.profile))
-    return database.compose(
-        "select line_key, id_hash, {hash} as line_hash, {rank} as file_rank, {source}::text as source,"
+    return tables.compose(
+        "select line_key, id_hash, {hash} as line_hash, {rank} as file_rank, {source} as source,"
         " {columns} from {table}",
         hash=_line_hash(source, file),
         rank=rank,
-        source=source.name,
+        source=Either(sql.Literal(source.name), postgres="{}::text", spark="{}"),
         columns=sql.SQL(", ").join([*shown, *marks, *fields]),
-        table=table_of(database, file.file_id),
+        table=table_of(tables, file.file_id),
     )
 
 
-def hashes_in(database: Database, side: Side, files: Sequence[StoredFile]) -> sql.Composable:
+def hashes_in(tables: Tables, side: Side, files: Sequence[StoredFile]) -> sql.Composable:
     """A query of the `id_hash` and `line_hash` of each line."""
     none = sql.SQL("select 0::bigint as id_hash, 0::bigint as line_hash where false")
-    select = "select id_hash, {hash} from {table}"
+    select = "select id_hash, {hash} as line_hash from {table}"
     selects = (
-        database.compose(select, hash=_line_hash(side, f), table=table_of(database, f.file_id)) for f in files
+        tables.compose(select, hash=_line_hash(side, f), table=table_of(tables, f.file_id)) for f in files
     )
     return sql.SQL(" union all ").join([none, *selects])
 
@@ -90,7 +93,8 @@ def _line_hash(side: Side, file: StoredFile) -> sql.Composable:
     styles, blanks = list(date_styles(side, file.profile).values()), _blanks(side, file.profile)
     if set(styles) <= {"dmy"} and not blanks:
         return sql.SQL("text_hash")
-    return sql.SQL("text_hash # {}").format(sql.Literal(int(digest(repr((styles, blanks))), 16)))
+    mask = sql.Literal(int(digest(repr((styles, blanks))), 16))
+    return Either(mask, postgres="text_hash # {}", spark="text_hash ^ {}")
 
 
 def _blanks(side: Side, profile: Profile) -> dict[str, list[str]]:
@@ -122,16 +126,12 @@ def field_columns(
             if (reading, part) in prepared:
                 value = sql.SQL("coalesce({}, {})").format(prepared_column(reading, part), value)
             if part == "order":
-                value = _order(styles.get(reading, "dmy"))
+                value = as_text(styles.get(reading, "dmy"))
             yield _named(value, f"{reading}__{part}")
         if any(given.part == NIR for given in inputs):
-            said = {NIR_SUPPLIES[field.type.name]: prepared_column(reading, NIR), "order": _order("dmy nir")}
+            said = {NIR_SUPPLIES[field.type.name]: prepared_column(reading, NIR), "order": as_text("dmy nir")}
             for part in parts_of(field):
                 yield _named(said.get(part, BLANK), f"{NIR}_{reading}__{part}")
-
-
-def _order(style: str) -> sql.Composable:
-    return sql.SQL('{}::text collate "C"').format(sql.Literal(style))
 
 
 def _decoded(given: Input, blanks: Sequence[str]) -> sql.Composable:
@@ -144,14 +144,21 @@ def _decoded(given: Input, blanks: Sequence[str]) -> sql.Composable:
         return column
     # The exact code first; then in any letter case or form of accent, and as a spreadsheet saves a number.
     loose = {
-        unicodedata.normalize("NFC", code).upper().lstrip("0"): meaning
+        spelt.upper().lstrip("0"): meaning
         for code, meaning in given.codes.items()
+        for spelt in (unicodedata.normalize("NFC", code), unicodedata.normalize("NFD", code))
         if code
     }
-    return sql.SQL(
-        "coalesce({0}::jsonb ->> {2}, {1}::jsonb ->> ltrim(regexp_replace("
-        """upper(normalize(nullif({2}, '')) collate "default"), '[.,]0$', ''), '0') collate "C", {2})"""
-    ).format(sql.Literal(json.dumps(given.codes)), sql.Literal(json.dumps(loose)), column)
+    upper = Either(column, postgres='upper({} collate "default") collate "C"', spark="upper({})")
+    bare = without_leading_zeros(sql.SQL("regexp_replace(nullif({}, ''), '[.,]0$', '')").format(upper))
+    return sql.SQL("coalesce({}, {}, {})").format(
+        _meaning(given.codes, column), _meaning(loose, bare), column
+    )
+
+
+def _meaning(codes: Mapping[str, str], code: sql.Composable) -> sql.Composable:
+    listed = sql.Literal(json.dumps(codes))
+    return Either(listed, code, postgres="{}::jsonb ->> {}", spark="from_json({}, 'map<string, string>')[{}]")
 
 
 def _named(value: sql.Composable, name: str) -> sql.Composable:

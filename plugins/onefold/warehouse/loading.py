@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from pathlib import Path
 from threading import Event
 
-from onefold.config import Config
 from onefold.config.layout import Side, digest, sources_of
 from onefold.config.schema import NIR
-from onefold.errors import OnefoldError, about
-from onefold.machine import CORES
+from onefold.engine import Engine
+from onefold.errors import OnefoldError, about, needs_postgres
 from onefold.months import month_of
 from onefold.readers import insee, source
 from onefold.readers.batch import Batch
@@ -23,7 +23,7 @@ from onefold.readers.packing import members, readable
 from onefold.readers.postgres import open_relation
 from onefold.readers.table import Table
 from onefold.warehouse.database import Database, address_in, server_address
-from onefold.warehouse.files import StoredFile, recency, store_file, stored_files
+from onefold.warehouse.files import StoredFile, enter_file, recency, stored_files
 
 LINES_BETWEEN_REPORTS = 250_000
 
@@ -51,25 +51,33 @@ class _Version:
 
 
 def load_files(
-    database: Database,
-    config: Config,
+    engine: Engine,
     month: str | None,
     read: Reader,
     meanwhile: Callable[[], object] = list,
 ) -> list[StoredFile]:
     """`meanwhile` is called while the files load, if any does."""
+    database, config = engine.database, engine.config
     sides, before = sources_of(config), stored_files(database)
+    if engine.tables is not database and (tables := [side.name for side in sides if not side.source.files]):
+        raise needs_postgres(f"sources.{tables[0]}: a table or a query as a source")
+    held = [file for file in before if engine.holds(file)]
     stopped, wanted = Event(), list[_Version]()
-    with ExitStack() as connections, ThreadPoolExecutor(CORES) as pool:
+    with ExitStack() as connections, ThreadPoolExecutor(engine.loads_at_once) as pool:
         for side in sides:
             if side.source.files:
                 wanted += _versions(database, side, config.folder, month, before)
             else:
                 wanted.append(_in_postgres(database, side, connections))
-        new = [version for version in wanted if not any(map(version.is_stored_as, before))]
+        new = [version for version in wanted if not any(map(version.is_stored_as, held))]
+        for version in (version for version in new if not version.origin):
+            raise OnefoldError(
+                f"{version.name} was loaded by another engine, or is gone from Spark's storage. Put the file "
+                "back and run without --month, so that it is read again; or go back to that engine."
+            )
         new.sort(key=lambda version: version.size, reverse=True)
         try:
-            loads = [pool.submit(_load, database, version, read, stopped) for version in new]
+            loads = [pool.submit(_load, engine, version, read, stopped) for version in new]
             if loads:
                 meanwhile()
             for loading in loads:
@@ -82,7 +90,8 @@ def load_files(
                 "update {store}.files set stamp = {stamp} where (name, fingerprint) = ({name}, {content})",
                 stamp=version.stamp, name=version.name, content=version.fingerprint,
             )  # fmt: skip
-    return [file for file in stored_files(database) if any(version.is_stored_as(file) for version in wanted)]
+    stored = (file for file in stored_files(database) if any(one.is_stored_as(file) for one in wanted))
+    return [file for file in stored if engine.holds(file)]
 
 
 def _versions(
@@ -176,20 +185,23 @@ def _on_disk(side: Side, name: str, path: Path, stored: list[StoredFile]) -> _Ve
     return _Version(side, name, fingerprint, path, stamp)
 
 
-def _load(shared: Database, version: _Version, read: Reader, stopped: Event) -> None:
-    def reported(batches: Iterator[Batch]) -> Iterator[Batch]:
-        lines = 0
-        for batch in batches:
-            if stopped.is_set():
-                raise InterruptedError
-            yield batch
-            before, lines = lines, lines + batch.rows.height
-            if lines // LINES_BETWEEN_REPORTS > before // LINES_BETWEEN_REPORTS:
-                log.info("%s: %s lines so far", version.name, f"{lines:,}")
-        log.info("%s: %s lines loaded", version.name, f"{lines:,}")
+def _load(engine: Engine, version: _Version, read: Reader, stopped: Event) -> None:
+    side, origin, shared = version.side, version.origin, engine.database
+    assert origin
+    with closing(Database(shared.dsn, shared.name)) as ledger, ledger.transaction():
+        for member in members(origin) if isinstance(origin, Path) else [""]:
+            file_id = enter_file(ledger, side, version.name, member, version.fingerprint)
+            progress = partial(_report, version.name, stopped)
+            lines = engine.write_file(ledger, side, file_id, partial(read, side, origin, member), progress)
+            log.info("%s: %s lines loaded", version.name, f"{lines:,}")
 
-    assert version.origin
-    with closing(Database(shared.dsn, shared.name)) as database, database.transaction():
-        for member in members(version.origin) if isinstance(version.origin, Path) else [""]:
-            batches = reported(read(version.side, version.origin, member))
-            store_file(database, version.side, version.name, member, version.fingerprint, batches)
+
+def _report(name: str, stopped: Event, batches: Iterator[Batch]) -> Iterator[Batch]:
+    lines = 0
+    for batch in batches:
+        if stopped.is_set():
+            raise InterruptedError
+        yield batch
+        before, lines = lines, lines + batch.rows.height
+        if lines // LINES_BETWEEN_REPORTS > before // LINES_BETWEEN_REPORTS:
+            log.info("%s: %s lines so far", name, f"{lines:,}")

@@ -4,13 +4,14 @@ from dataclasses import astuple, dataclass, fields
 from functools import cached_property, partial
 
 from onefold.warehouse.database import Database
+from onefold_ml.blocking import Plan
 from onefold_ml.model import Model
 
-# The dbt models with the tag `counted`, and what Python counts.
-COUNTED = (
-    *("value_frequencies", "common_signatures", "crowds", "word_counts", "signature_counts", "learnt_towns"),
-    *("gram_counts", "blocking_plan"),
-)
+# The models with the tag `counted`.
+COUNTED_BY_DBT = (
+    "value_frequencies", "common_signatures", "crowds", "word_counts", "signature_counts", "learnt_towns",
+)  # fmt: skip
+COUNTED = (*COUNTED_BY_DBT, "gram_counts", "blocking_plan")
 IN_USE, WAITING = "in use", "awaits approval"
 
 
@@ -53,6 +54,13 @@ def restore(database: Database, version: int) -> None:
             database.execute(
                 f"create unlogged table {{work}}.{name} as table {{store}}.{kept}; analyze {{work}}.{name}"
             )
+
+
+def plan_of(database: Database, version: Version) -> Plan | None:
+    """None if its blocking is the types' own."""
+    if not database.has("store", kept := f"model_{version.base}_blocking_plan"):
+        return None
+    return Plan.model_validate_json(database.value(f"select plan from {{store}}.{kept}"))
 
 
 def set_records(database: Database, version: int, records: list[int]) -> None:

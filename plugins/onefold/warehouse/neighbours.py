@@ -72,7 +72,7 @@ def find_neighbours(database: Database, config: Config, plan: Plan, *, is_whole:
         for side in (side.side for side in stocks_of(config)):
             gone[side] = pl.Series(dtype=pl.Int64) if is_whole else _remove(database, side)
             come[side] = texts_of(
-                database, config, f"{side}_keys", None if is_whole else _new(database, side)
+                database, config, f"{{work}}.{side}_keys", None if is_whole else _new(database, side)
             )
             _add(neighbours, side, come[side])
         due = come["left"]
@@ -81,7 +81,7 @@ def find_neighbours(database: Database, config: Config, plan: Plan, *, is_whole:
             outdated = listed(keys := pl.concat([due["record_key"], gone["left"], affected]).unique())
             before = database.frame("select * from {work}.neighbours where sought in {keys}", keys=outdated)
             database.execute("delete from {work}.neighbours where sought in {keys}", keys=outdated)
-            due = texts_of(database, config, "left_keys", keys)
+            due = texts_of(database, config, "{work}.left_keys", keys)
         found = [_search(neighbours, part) for part in due.iter_slices(AT_ONCE)]
         if not is_whole:
             pairs = pl.concat([before, *found])

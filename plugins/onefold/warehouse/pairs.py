@@ -1,120 +1,75 @@
-"""Fetch pairs from the work tables in the shape that the field types compare."""
+"""Fetch pairs and their values from the work tables, and compare them."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
 from psycopg2 import sql
 
+from onefold.comparing import Batch, Comparer, Values, compared
 from onefold.config import Config
-from onefold.config.layout import LAST_SEEN, fields_of, sides_of
-from onefold.config.schema import NIR_SUPPLIES
+from onefold.scoring import ENDS, contends
 from onefold.warehouse.ahead import read_ahead
 from onefold.warehouse.database import Database
+from onefold.warehouse.tables import Either, Tables
 from onefold.warehouse.texts import listed, rarity
 from onefold_ml.arrays import Flags
 from onefold_ml.comparison import Findings
-from onefold_ml.decide import rests_on_a_relatives_nir, seen_after_death
-from onefold_ml.fields import Field, FieldPairs, compare
-from onefold_ml.frequencies import Frequencies
-from onefold_ml.model import SAME, Model
-
-NEGLIGIBLE_ODDS = 1e-3
-
-Batch = tuple[pl.DataFrame, Findings]
-Values = Mapping[tuple[str, str], pl.DataFrame]  # normalised values, by side and type
+from onefold_ml.fields import FieldPairs
+from onefold_ml.model import Model
 
 
 class PairReader:
     AT_ONCE = 500_000  # pairs in memory
 
     def __init__(self, database: Database, config: Config, sampled: Sequence[float]) -> None:
-        self.database, self.fields, self.sides = database, fields_of(config), sides_of(config)
-        counts, self.sampled = database.frame("select * from {work}.value_frequencies"), sampled
-        self.rarity, self._whole, self._parts = rarity(database), dict[str, pl.DataFrame](), 1
-        self.frequencies = {
-            field.slot: {
-                count.name: Frequencies(counts.filter(slot=field.slot, name=count.name), *sampled)
-                for count in field.type.counts
-            }
-            for field in self.fields
-        }
-
-    @property
-    def readings(self) -> list[str]:
-        """The columns of a record's keys that hold the ids of its values."""
-        return [reading for field in self.fields for reading in self.sides[0].readings(field)]
+        counts = database.frame("select * from {work}.value_frequencies")
+        self.database, self.comparer = database, Comparer(config, counts, sampled, rarity(database))
+        self.tables: Tables = database
+        self._whole, self._parts = dict[str, pl.DataFrame](), 1
 
     def count_parts(self, table: sql.Composable) -> int:
-        count: int = self.database.value("select count(*) from {table} as pairs", table=table)
+        count: int = self.tables.value("select count(*) from {table} as pairs", table=table)
         return max(1, math.ceil(count / self.AT_ONCE))
 
     def parts(self, table: sql.Composable) -> Iterator[Batch]:
-        """Each is a random sample of the left records with all their pairs, whatever the table's order."""
         parts = self.count_parts(table)
         self._parts = max(self._parts, parts)
 
         def fetched(part: int) -> tuple[pl.DataFrame, list[FieldPairs]]:
-            pairs = self.database.frame(
-                "select * from {table} as pairs where floor(draw::float8 * {parts}) = {part}",
-                table=table, parts=parts, part=part,
-            ).sort("left_record", "right_record")  # fmt: skip
-            return pairs, self._by_field(pairs, None)
+            pairs = self.database.frame("{part}", part=self.part(table, part, parts)).sort(ENDS)
+            return pairs, self.comparer.by_field(pairs, self._stored)
 
         for pairs, batch in read_ahead(map(fetched, range(parts))):
-            yield pairs, _compared(batch)
+            yield pairs, compared(batch)
+
+    def part(self, table: sql.Composable, part: int, parts: int) -> sql.Composable:
+        """A random sample of the left records with all their pairs, whatever the table's order."""
+        return self.tables.compose(
+            "select * from {table} as pairs where floor(draw::{double} * {parts}) = {part}",
+            table=table, double=Either(postgres="float8", spark="double"), parts=parts, part=part,
+        )  # fmt: skip
 
     def contenders(self, batches: Iterable[Batch], model: Model) -> Batch:
         """Where both sides compete, all the pairs are judged together, less those that cannot matter."""
         kept = [
-            pairs.filter(
-                self.are_judged(pairs).to_numpy()
-                | (model.class_odds(model.weights(findings))[SAME] > NEGLIGIBLE_ODDS)
-            )
+            pairs.filter(self.are_judged(pairs).to_numpy() | contends(model, findings))
             for pairs, findings in batches
         ]
         return (pairs := pl.concat(kept)), self.findings(pairs)
 
     def findings(self, pairs: pl.DataFrame, values: Values | None = None) -> Findings:
         """The pairs' value ids are those of the work tables, or else of `values`."""
-        return _compared(self._by_field(pairs, values))
+        return self.comparer.findings(pairs, values or self._stored)
 
-    def _by_field(self, pairs: pl.DataFrame, values: Values | None) -> list[FieldPairs]:
-        batch: list[FieldPairs] = []
-        for field in self.fields:
-            lefts, rights = self._values(field, pairs, values)
-            batch.append(FieldPairs(field, lefts, rights, self.frequencies[field.slot], self.rarity, batch))
-        return batch
+    def contradictions(self, pairs: pl.DataFrame, values: Values | None = None) -> dict[str, Flags]:
+        return self.comparer.contradictions(pairs, values or self._stored)
 
     def are_judged(self, pairs: pl.DataFrame) -> pl.Series:
         judged = self.database.frame(
             "select left_record, right_record, true as is_judged from {work}.judged_pairs"
         )
-        marked = pairs.join(judged, on=["left_record", "right_record"], how="left", maintain_order="left")
-        return marked["is_judged"].is_not_null()
-
-    def contradictions(self, pairs: pl.DataFrame, values: Values | None = None) -> dict[str, Flags]:
-        found = {}
-        if self.sides[0].readings(LAST_SEEN):
-            (seen,), (died,) = self._values(LAST_SEEN, pairs, values)
-            found["last seen after the death"] = seen_after_death(seen, died)
-        if self.sides[0].source.nir:
-            fields = {given.field.type.name: given.field for given in reversed(self.sides[0].inputs)}
-            found["the NIR may be a relative's"] = rests_on_a_relatives_nir({
-                name: [side[0] for side in self._values(fields[name], pairs, values)]
-                for name in fields.keys() & {*NIR_SUPPLIES, "given_names"}
-            })  # fmt: skip
-        return found
-
-    def _values(self, field: Field, pairs: pl.DataFrame, values: Values | None) -> list[list[pl.DataFrame]]:
-        """For each side and reading, the normalised value in each pair."""
-        ids = {
-            side.side: [pairs[f"{side.side}_{one}"] for one in side.readings(field)] for side in self.sides
-        }
-        if values is None:
-            stored = self._stored(field.type.model, pl.concat([*ids["left"], *ids["right"]]))
-            values = {(side, field.type.model): stored for side in ids}
-        return [[_rows(values[side, field.type.model], one) for one in ids[side]] for side in ids]
+        return pairs.join(judged, on=ENDS, how="left", maintain_order="left")["is_judged"].is_not_null()
 
     def _stored(self, type_name: str, ids: pl.Series) -> pl.DataFrame:
         """A table of which much is wanted is read whole, and kept for the later batches."""
@@ -137,14 +92,8 @@ def value_columns(database: Database, type_name: str) -> pl.Schema:
     model = database.frame(
         "select * from {work}.{table} limit 0", table=sql.Identifier(f"{type_name}_values")
     )
-    return model.drop("^given_.*$", "batch").schema
+    return pl.Schema({name: kind for name, kind in model.schema.items() if is_compared(name)})
 
 
-def _compared(batch: list[FieldPairs]) -> Findings:
-    findings = compare(batch)
-    batch.clear()  # its fields refer to it, and their values would stay until the next garbage collection
-    return findings
-
-
-def _rows(values: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
-    return ids.to_frame("value_id").join(values, on="value_id", how="left", maintain_order="left")
+def is_compared(column: str) -> bool:
+    return not column.startswith("given_") and column != "batch"

@@ -17,6 +17,7 @@ from psycopg2 import sql
 
 from onefold.config import Config
 from onefold.config.digest import reading_of
+from onefold.engine import Engine
 from onefold.errors import BusyError, OnefoldError
 from onefold.warehouse import stock
 from onefold.warehouse.database import Database
@@ -50,13 +51,17 @@ class Request:
 @dataclass(frozen=True)
 class Run:
     request: Request
-    database: Database
+    engine: Engine
     run_id: int
     prepare: Callable[[], object] = list  # for the later stages, when this one has time to spare
 
     @property
     def config(self) -> Config:
         return self.request.config
+
+    @property
+    def database(self) -> Database:
+        return self.engine.database
 
     def row(self) -> Any:
         return self.database.execute("select * from {results}.runs where run_id = {id}", id=self.run_id)[0]
@@ -96,11 +101,19 @@ def last_published(database: Database) -> Any:
     return next(iter(database.execute(last)), None)
 
 
+def as_last_run(database: Database, config: Config) -> Config:
+    """On the engine of the results, which --engine may have chosen."""
+    last = "select engine from {results}.runs order by status = 'published' desc, run_id desc limit 1"
+    return config.on(database.value(last) if database.has("results", "runs") else None)
+
+
 @contextmanager
-def leased(database: Database, request: Request, *, is_start: bool) -> Iterator[Run]:
-    run = Run(request, database, (not is_start and _resumed(database, request)) or _begun(database, request))
+def leased(engine: Engine, request: Request, *, is_start: bool) -> Iterator[Run]:
+    database = engine.database
+    run = Run(request, engine, (not is_start and _resumed(database, request)) or _begun(database, request))
     try:
-        yield run
+        with engine.worded_failures():
+            yield run
     except BaseException as error:
         with suppress(psycopg2.Error):  # the failure may be the database's own
             if run.row().status == "running":
@@ -141,8 +154,9 @@ def take_turn(database: Database, own: str, *, waits: bool = True) -> None:
 def _begun(database: Database, request: Request) -> int:
     take_turn(database, request.started_by, waits=request.waits)
     run_id: int = database.value(
-        "insert into {results}.runs (started_by, month, status) values ({own}, {month}, 'running')"
-        " returning run_id",
+        "insert into {results}.runs (started_by, month, engine, status)"
+        " values ({own}, {month}, {engine}, 'running') returning run_id",
+        engine=request.config.engine,
         own=request.started_by,
         month=request.month,
     )
@@ -159,9 +173,10 @@ def _resumed(database: Database, request: Request) -> int | None:
             return int(row.run_id)
     lock(database, waits=request.waits)
     for row in database.execute(own, own=request.started_by):
-        is_intact = row.reading == reading_of(request.config) and stock.is_claimed_by(database, row.run_id)
-        if row.status == "running" and is_intact:
-            run = Run(request, database, row.run_id)
-            run.update(leased_until=sql.SQL("now()"))
-            return run.run_id
+        is_alike = (row.reading, row.engine) == (reading_of(request.config), request.config.engine)
+        if row.status == "running" and is_alike and stock.is_claimed_by(database, row.run_id):
+            database.execute(
+                "update {results}.runs set leased_until = now() where run_id = {id}", id=row.run_id
+            )
+            return int(row.run_id)
     return None

@@ -5,7 +5,10 @@ from psycopg2 import sql
 
 from onefold.config import Config
 from onefold.config.layout import fields_of, stocks_of
+from onefold.engine import Engine
+from onefold.warehouse.blocking import counted_sample, counted_share
 from onefold.warehouse.database import Database
+from onefold.warehouse.tables import Tables
 from onefold_ml.fields import Field
 from onefold_ml.grams import Rarity, Terms, count_grams
 
@@ -14,16 +17,17 @@ def worded_fields(config: Config) -> list[Field]:
     return [field for field in fields_of(config) if field.type.is_worded]
 
 
-def store_gram_counts(database: Database, config: Config, indexed: Terms) -> None:
+def store_gram_counts(engine: Engine, indexed: Terms) -> None:
+    database, config = engine.database, engine.config
     if worded := [field.slot for field in worded_fields(config)]:
-        samples = [f"{side.side}_sample" for side in stocks_of(config)]
-        sides = [texts_of(database, config, sample).select(worded) for sample in samples]
-        fraction = database.value(f"select fraction from {{work}}.{samples[-1]} limit 1") or 1
+        sides = [side.side for side in stocks_of(config)]
+        texts = [texts_of(engine.tables, config, counted_sample(side)).select(worded) for side in sides]
+        counts = count_grams(texts, counted_share(engine.tables, sides[-1]), indexed)
         database.execute(
             "drop table if exists {work}.gram_counts;"
             " create unlogged table {work}.gram_counts (gram integer, texts integer, records integer)"
         )
-        database.copy_in(database.compose("{work}.gram_counts"), count_grams(sides, fraction, indexed))
+        database.copy_in(database.compose("{work}.gram_counts"), counts)
 
 
 def rarity(database: Database) -> Rarity:
@@ -31,7 +35,7 @@ def rarity(database: Database) -> Rarity:
     return Rarity(database.frame("select * from {work}.gram_counts") if is_counted else pl.DataFrame())
 
 
-def texts_of(database: Database, config: Config, keys: str, only: pl.Series | None = None) -> pl.DataFrame:
+def texts_of(tables: Tables, config: Config, keys: str, only: pl.Series | None = None) -> pl.DataFrame:
     """In the order of their keys: each record's key and id, then its text in each worded field."""
     worded = worded_fields(config)
     texts = ", ".join(f"text_{at}.text as {field.slot}" for at, field in enumerate(worded))
@@ -39,10 +43,9 @@ def texts_of(database: Database, config: Config, keys: str, only: pl.Series | No
         f"left join {{work}}.{field.type.model}_values as text_{at} on text_{at}.value_id = keys.{field.slot}"
         for at, field in enumerate(worded)
     )
-    return database.frame(
-        f"select record_key, id_hash, {texts} from {{work}}.{{keys}} as keys {joins} where {{is_wanted}}",
-        keys=sql.Identifier(keys),
-        is_wanted=True if only is None else database.compose("record_key in {keys}", keys=listed(only)),
+    return tables.frame(
+        f"select record_key, id_hash, {texts} from {keys} as keys {joins} where {{is_wanted}}",
+        is_wanted=True if only is None else tables.compose("record_key in {keys}", keys=listed(only)),
     ).sort("record_key")
 
 

@@ -15,6 +15,7 @@ def upgrade(results: str, store: str) -> None:
             results_month text,
             status text not null,
             message text,
+            engine text not null,
             work text,
             reading text,
             model_version integer,
@@ -189,6 +190,11 @@ def upgrade(results: str, store: str) -> None:
             line bigint not null,
             reason text not null,
             text text not null
+        );
+
+        create table {store}.spark_folders (storage text primary key, folder text not null);
+        create table {store}.spark_tables (
+            schema text, name text, definition text not null, directory text, primary key (schema, name)
         );
 
         create table {store}.opposition (side text not null, id_hash bigint not null);

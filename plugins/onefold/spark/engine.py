@@ -1,0 +1,124 @@
+"""The engine whose files and work tables are Parquet in Spark's storage."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from psycopg2 import sql
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
+
+from onefold.config.layout import Side
+from onefold.config.schema import SPARK
+from onefold.engine import Engine, Read, Watch
+from onefold.errors import TransientError
+from onefold.spark import loading, session, transfer
+from onefold.spark.storage import Storage, folder_of
+from onefold.spark.tables import SparkTables
+from onefold.warehouse import files, stock
+from onefold.warehouse.database import Database
+
+LINES_PER_PARTITION = 250_000
+# A verdict on a pair that blocking did not propose has made it a candidate, but only in Postgres.
+JUDGED = "select * from {work}.candidate_pairs join {work}.judged_pairs using (left_record, right_record)"
+HAS_RECORDS = "select count(*) from {store}.spark_tables where schema = 'work' or name ~ '^file_'"
+
+
+class SparkEngine(Engine):
+    name = SPARK
+    scorer = "onefold.spark.scorer:SparkScorer"
+    loads_at_once = 32  # each holds a connection to Postgres
+
+    @cached_property
+    def tables(self) -> SparkTables:
+        """Spark starts only for a stage that needs it."""
+        spark = self.opened.enter_context(session.start(self.config))
+        tables = SparkTables(Storage(spark, self.database), folder_of(self.database, self.config))
+        if not tables.open_recorded():
+            self.database.execute("drop table if exists {work}.stock")
+        self._size_partitions(tables)
+        return tables
+
+    def _size_partitions(self, tables: SparkTables) -> None:
+        lines = sum(file.profile.rows for file in files.stored_files(self.database) if file.in_use)
+        if "spark.sql.shuffle.partitions" not in self.config.spark.settings:
+            tables.spark.conf.set(
+                "spark.sql.shuffle.partitions", tables.partitions(lines, LINES_PER_PARTITION)
+            )
+
+    def write_file(self, ledger: Database, side: Side, file_id: int, read: Read, watch: Watch) -> int:
+        profile = loading.write_file(self.tables, ledger, side, file_id, read)
+        files.store_profile(ledger, file_id, profile)
+        return profile.rows
+
+    def leave_out_forgotten(self, side: Side, loaded: list[files.StoredFile]) -> None:
+        if loaded and self.database.value("select count(*) from {store}.forgotten_records"):
+            self.send("store", "forgotten_records")
+            for file in loaded:
+                files.delete_forgotten(self.tables, side, file.file_id)
+
+    def rehash(self, side: Side, file: files.StoredFile) -> None:
+        name = files.table_name(file.file_id)
+        self.tables.replace("store", name, loading.with_hashes(self.tables.read("store", name), side))
+
+    def claim_stock(self, run_id: int) -> None:
+        super().claim_stock(run_id)
+        if not self.tables.has("work", "touched_ids"):
+            self.send("work", "touched_ids")  # which is empty there
+
+    def discard_stock(self) -> None:
+        super().discard_stock()
+        self.tables.execute("drop schema {work} cascade")
+        self.tables.execute("create schema {work}")
+
+    def send(self, schema: str, *names: str) -> None:
+        for name in (name for name in names if self.database.has(schema, name)):
+            transfer.send(self.tables, schema, name, sql.SQL("table ") + self.database.table(schema, name))
+
+    def send_judged(self) -> None:
+        self.send("store", "judged_ids")
+        if self.database.has("work", "lost_rivals") and self.database.value(
+            "table {work}.lost_rivals limit 1"
+        ):
+            transfer.send(self.tables, "work", "judged_candidates", self.database.compose(JUDGED))
+            known, judged = (
+                self.tables.read("work", name) for name in ("candidate_pairs", "judged_candidates")
+            )
+            new = judged.join(known, ["left_record", "right_record"], "anti").to(known.schema)
+            self.tables.replace("work", "candidate_pairs", known.unionByName(new))
+
+    def fetch(self, *names: str) -> None:
+        for name in (name for name in names if self.tables.has("work", name)):
+            transfer.fetch(self.tables, name, self.tables.read("work", name))
+
+    def fetched(self, name: str, query: sql.Composable) -> sql.Composable:
+        self.database.execute(stock.TABLES)
+        transfer.fetch(self.tables, name, self.tables.written(self.tables.query("{query}", query=query)))
+        return sql.SQL("table ") + self.database.table("work", name)
+
+    def dbt_variables(self) -> dict[str, str]:
+        return super().dbt_variables() | {"ONEFOLD_DBT_STORAGE": self.tables.folder}
+
+    @contextmanager
+    def keeping_dbts_tables(self) -> Iterator[None]:
+        self._size_partitions(self.tables)
+        yield
+        self.tables.record_work()
+
+    def without_values(self, failure: str) -> str:
+        return session.without_values(failure)
+
+    def sweep(self) -> None:
+        if not self.database.value(HAS_RECORDS):
+            self.database.execute("delete from {store}.spark_tables")
+        kept = {row.directory for row in self.database.execute("table {store}.spark_tables")}
+        self.tables.storage.delete_all_but(kept)
+        if not kept:  # so that the Postgres engine has no more need of Spark
+            self.database.execute("delete from {store}.spark_folders")
+
+    @contextmanager
+    def worded_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except (PySparkException, Py4JError) as error:
+            raise TransientError(f"Spark failed: {self.without_values(str(error))}.") from None

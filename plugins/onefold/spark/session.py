@@ -1,0 +1,68 @@
+"""Start Spark with settings that suit the job, and word its failures."""
+
+import logging
+import os
+import re
+import sys
+import warnings
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+
+from onefold.config import Config
+from onefold.machine import MEMORY_MB, state_folder
+from onefold.spark import functions
+
+SETTINGS = {
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.sql.catalogImplementation": "in-memory",
+    "spark.sql.adaptive.enabled": "true",
+    "spark.sql.adaptive.forceOptimizeSkewedJoin": "true",
+    "spark.sql.adaptive.autoBroadcastJoinThreshold": "32MB",
+    "spark.sql.join.preferSortMergeJoin": "false",
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "50000",
+    "spark.sql.files.maxRecordsPerFile": "250000",  # the driver passes rows on to Postgres a file at a time
+    "spark.sql.files.maxPartitionBytes": "32MB",
+    # Each task has one core.
+    "spark.executorEnv.POLARS_MAX_THREADS": "1",
+    "spark.executorEnv.OMP_NUM_THREADS": "1",
+}
+# The messages of these name a module, a path or an address, and never a value.
+TELLING = re.compile(
+    r"(?:ModuleNotFound|OutOfMemory|ClassNotFound|UnsupportedFileSystem|FileNotFound|AccessControl|AccessDenied"
+    r"|\.IO|Connect|UnknownHost|UnsupportedClassVersion)(?:Error|Exception): [^\n]{1,200}"
+    r"|Could not parse Master URL[^\n]{0,200}|All masters are unresponsive"
+)
+
+log = logging.getLogger(__name__)
+
+
+def start(config: Config) -> SparkSession:
+    master = config.spark.master
+    log.info("starting Spark on %s", master)
+    warnings.filterwarnings("ignore", module="pyspark")  # they are for those who program it
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    quiet = f"-Dlog4j2.configurationFile={Path(__file__).with_name('log4j2.properties').as_uri()}"
+    settings = SETTINGS | {
+        "spark.driver.defaultJavaOptions": quiet,
+        "spark.driver.memory": "2g",
+        "spark.sql.warehouse.dir": str(state_folder("spark", "warehouse")),  # stays empty
+    }
+    if re.fullmatch(r"local(\[.*\])?", master):
+        settings |= {
+            "spark.driver.host": "127.0.0.1",
+            "spark.driver.memory": f"{max(2048, MEMORY_MB // 4)}m",  # the executor is in it
+            "spark.local.dir": str(state_folder("spark", "scratch")),
+        }
+    builder = SparkSession.builder.master(master).appName(f"onefold {config.name}")
+    spark = builder.config(map={**settings, **config.spark.settings, **functions.SETTINGS}).getOrCreate()
+    functions.register(spark)
+    return spark
+
+
+def without_values(failure: str) -> str:
+    """Spark's messages can quote rows, so most give only the names of the errors."""
+    names = re.findall(r"\b\w+(?:Error|Exception)\b(?=:)|(?<=\[)[A-Z]+(?:[_.][A-Z]+)+(?=\])", failure)
+    said = dict.fromkeys([*names, *TELLING.findall(failure)[-1:]])
+    return ", ".join(said) or "no cause was given"

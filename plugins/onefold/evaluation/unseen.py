@@ -22,14 +22,17 @@ from onefold_ml.model import SAME
 
 MOST_REAL, IMAGINED = 100_000, 500_000
 
+# The keys are filtered apart (`offset 0`), or else the planner would hash them all.
 LIKELY = f"""
     with likely as materialized (
         select left_record, right_record, score, weights, {DRAW} as draw from {{results}}.scores
         order by draw limit {MOST_REAL}
     )
     select score, {{columns}} from likely
-    join {{work}}.left_keys as l on l.record_key = left_record
-    join {{work}}.{{rights}} as r on r.record_key = right_record
+    join (select * from {{work}}.left_keys where record_key in (select left_record from likely) offset 0) as l
+        on l.record_key = left_record
+    join (select * from {{work}}.{{rights}} where record_key in (select right_record from likely) offset 0)
+        as r on r.record_key = right_record
     order by likely.draw
 """
 

@@ -1,5 +1,6 @@
 """Put the page together."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
 
@@ -19,12 +20,15 @@ LAST_RUN = "select * from {results}.runs where status = 'published' order by run
 def page(database: Database, config: Config, evidence: Evidence) -> str:
     (run,) = database.execute(LAST_RUN)
     weights, months = counts.weights(database, config), counts.months(database)
-    figures = {
-        "weights": weights_chart(weights) if weights else None,
-        "histogram": charts.histogram(evidence.pairs) if evidence.pairs.height else None,
-        "curves": charts.curves(evidence),
-        "trend": charts.trend(months) if len(months) > 1 else None,
-    }
+    with ThreadPoolExecutor(1) as counting:  # Postgres counts while Python draws
+        rules = counting.submit(counts.rule_costs, database, config) if evidence.has_work else None
+        figures = {
+            "weights": weights_chart(weights) if weights else None,
+            "histogram": charts.histogram(evidence.pairs) if evidence.pairs.height else None,
+            "curves": charts.curves(evidence),
+            "trend": charts.trend(months) if len(months) > 1 else None,
+        }
+        drawn = {name: figure and charts.inline(figure) for name, figure in figures.items()}
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -43,7 +47,7 @@ def page(database: Database, config: Config, evidence: Evidence) -> str:
         entities=counts.entities(database) if config.dedupe else None,
         stages=counts.stages(config, run),
         profiles=counts.profiles(config, run),
-        rules=counts.rule_costs(database, config) if evidence.has_work else None,
+        rules=rules and rules.result(),
         months=months,
-        charts={name: figure and charts.inline(figure) for name, figure in figures.items()},
+        charts=drawn,
     )

@@ -22,14 +22,15 @@ with
 piles as (
     select greatest(1, {{ quotient('count(*) * (select count(*) from right_drawn)', wanted) }}) as piles
     from left_drawn
-){% for side in ['left', 'right'] %},
+),
 
+{% for side in ['left', 'right'] %}
     {{ side }}_dealt as (
         select
             *,
             turn % (select piles.piles from piles) as pile
         from {{ side }}_drawn
-    )
+    ){{ ',' if not loop.last }}
 {% endfor %}
 
 select {{ pair_columns() }}

@@ -4,17 +4,20 @@ import gc
 import os
 import sys
 import uuid
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 os.environ.setdefault("POLARS_MAX_THREADS", "1")  # read as it is imported
 
 import jinja2
+import psycopg2
 import pytest
 from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.tests import enable_test_caching
 from hypothesis import settings
 
 from jobs import Job
+from onefold import machine
 from onefold.warehouse.server import private_server
 
 # As the command does. The workers already fill the cores, so the libraries' own threads would only spin.
@@ -24,13 +27,14 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 # Great Expectations imports this if it can, and it exits from a process that has no main file, as a worker.
 sys.modules["pyspark.sql.connect"] = None
 
-# Each job would have dbt parse and compile the same templates again.
+# Each job would have dbt, and each check Data Docs, parse and compile the same templates again.
 enable_test_caching()
 compile_template, compiled = jinja2.Environment.compile, {}
 
 
 def compile_once(environment, source, *arguments, **options):
-    if not (isinstance(source, str) and type(environment).__module__.startswith("dbt")):
+    is_shared = type(environment).__module__.startswith("dbt") or ".j2" in repr(arguments)
+    if not (isinstance(source, str) and is_shared):
         return compile_template(environment, source, *arguments, **options)
     if (key := repr((type(environment), source, arguments, options))) not in compiled:
         compiled[key] = compile_template(environment, source, *arguments, **options)
@@ -88,7 +92,18 @@ def home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def server(home):
     """Held open, so that each command does not start and stop it."""
-    with private_server() as dsn:
+
+    def held_or_private():  # nor does each query start a process to keep it
+        return nullcontext(dsn) if machine.home() == home else private_server()
+
+    with private_server() as dsn, pytest.MonkeyPatch.context() as patch:
+        patch.setattr("onefold.warehouse.database.private_server", held_or_private)
+        # No test cuts this server's power.
+        with closing(psycopg2.connect(dsn)) as connection, connection.cursor() as cursor:
+            connection.autocommit = True
+            for setting in ("fsync", "full_page_writes"):
+                cursor.execute(f"alter system set {setting} = off")
+            cursor.execute("select pg_reload_conf()")
         yield dsn
 
 

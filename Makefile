@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv --no-python-downloads
 
-.PHONY: install demo test lint pytest geography constraints
+.PHONY: install demo test test-spark lint pytest geography constraints
 
 install: .venv/installed
 
@@ -21,20 +21,29 @@ lint: install
 
 # In the order that conftest.py gives.
 pytest: install
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder --ignore tests/spark
+
+# It needs Java. mypy runs again, since it now has Spark's types.
+test-spark: .venv/spark-installed
+	$(BIN)/mypy
+	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/spark
 
 geography: $(BIN)/uv
 	$(UV) run --python $(BIN)/python --script scripts/build_geography.py
 
 # Pins that still fit are kept. To move them all: make constraints UPGRADE=1
 constraints: $(BIN)/uv
-	$(UV) pip compile pyproject.toml --extra dev --universal --python-version 3.11 $(if $(UPGRADE),--upgrade) \
+	$(UV) pip compile pyproject.toml --all-extras --universal --python-version 3.11 $(if $(UPGRADE),--upgrade) \
 		--quiet --no-annotate --custom-compile-command 'make constraints' --output-file constraints.txt
 
 # Without bytecode, every import is several times slower.
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
 	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --constraints constraints.txt --editable '.[dev]'
 	$(BIN)/python -m compileall -q plugins ml
+	@touch $@
+
+.venv/spark-installed: .venv/installed
+	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --constraints constraints.txt --editable '.[dev,spark]'
 	@touch $@
 
 $(BIN)/uv:

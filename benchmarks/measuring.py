@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ class Measured:
     seconds: float
     gigabytes: float  # at its peak, of the command's own process
     in_all: float  # gigabytes with its children and its Postgres, sampled each second
+    in_java: float  # gigabytes, of its children that are Java
     output: str
 
 
@@ -32,25 +34,27 @@ def measured(*command: str | Path, home: str = "", may_fail: bool = False) -> Me
     ) as process:
         assert process.stdout
         with ThreadPoolExecutor(1) as pool:
-            reading, in_all = pool.submit(process.stdout.read), 0
+            reading, in_all, in_java = pool.submit(process.stdout.read), 0, 0
             while wait([reading], 1).not_done:
-                in_all = max(in_all, _memory(process.pid, home))
+                held = _memory(process.pid, home)
+                in_all, in_java = max(in_all, held.total()), max(in_java, held["java"])
         output = reading.result()
         _, status, usage = os.wait4(process.pid, 0)
     if status and not may_fail:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{output}")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Measured(time.perf_counter() - started, peak_bytes / 1e9, max(in_all, peak_bytes) / 1e9, output)
+    peaks = (peak_bytes / 1e9, max(in_all, peak_bytes) / 1e9, in_java / 1e9)
+    return Measured(time.perf_counter() - started, *peaks, output)
 
 
-def _memory(pid: int, home: str) -> int:
-    """Shared pages count once. Postgres's processes work in its data folder."""
-    total = 0
+def _memory(pid: int, home: str) -> Counter[str]:
+    """By program. Shared pages count once. Postgres's processes work in its data folder."""
+    total = Counter[str]()
     for one in psutil.process_iter(["cwd", "ppid"]):
         if pid in (one.pid, one.info["ppid"]) or (home and (one.info["cwd"] or "").startswith(home)):
             with suppress(psutil.Error):
                 memory = one.memory_full_info()
-                total += getattr(memory, "pss", memory.uss)
+                total[one.name()] += getattr(memory, "pss", memory.uss)
     return total
 
 

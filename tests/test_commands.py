@@ -24,3 +24,9 @@ def test_preview_shows_rows_as_read_and_as_normalised_and_stores_nothing(job):
     for expected in ("[red]7", "Mme Lœvé", "LOEVE", "year 1931, month 3, day 3", "place 95018", "line 2: "):
         assert expected in shown
     assert "no results yet" in onefold("sql", job.path, "select 1").stderr
+
+
+def test_without_java_the_spark_engine_says_what_to_install(job):
+    done = onefold("run", job.path, "--engine", "spark", JAVA_HOME=str(job.folder))
+    assert done.returncode != 0
+    assert "The Spark engine is not installed" in done.stderr and "apt install default-jre" in done.stderr

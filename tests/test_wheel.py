@@ -31,6 +31,7 @@ def packed(tmp_path_factory):
         ("plugins/onefold", "geography/data/*.csv.gz", "onefold"),
         ("plugins/onefold", "warehouse/migrations/**/*.py", "onefold"),
         ("plugins/onefold", "**/*.j2", "onefold"),
+        ("plugins/onefold", "spark/*.properties", "onefold"),
         ("plugins/onefold", "web/static/*", "onefold"),
         ("ml/onefold_ml", "**/*.py", "onefold_ml"),
     ],

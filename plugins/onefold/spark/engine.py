@@ -36,15 +36,14 @@ class SparkEngine(Engine):
         tables = SparkTables(Storage(spark, self.database), folder_of(self.database, self.config))
         if not tables.open_recorded():
             self.database.execute("drop table if exists {work}.stock")
-        self._size_partitions(tables)
+        self._suit_to_size(tables)
         return tables
 
-    def _size_partitions(self, tables: SparkTables) -> None:
+    def _suit_to_size(self, tables: SparkTables) -> None:
         lines = sum(file.profile.rows for file in files.stored_files(self.database) if file.in_use)
-        if "spark.sql.shuffle.partitions" not in self.config.spark.settings:
-            tables.spark.conf.set(
-                "spark.sql.shuffle.partitions", tables.partitions(lines, LINES_PER_PARTITION)
-            )
+        suited = session.by_size(lines, tables.partitions(lines, LINES_PER_PARTITION))
+        for setting in suited.keys() - self.config.spark.settings:
+            tables.spark.conf.set(setting, suited[setting])
 
     def write_file(self, ledger: Database, side: Side, file_id: int, read: Read, watch: Watch) -> int:
         profile = loading.write_file(self.tables, ledger, side, file_id, read)
@@ -101,7 +100,7 @@ class SparkEngine(Engine):
 
     @contextmanager
     def keeping_dbts_tables(self) -> Iterator[None]:
-        self._size_partitions(self.tables)
+        self._suit_to_size(self.tables)
         yield
         self.tables.record_work()
 

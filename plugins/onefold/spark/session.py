@@ -4,7 +4,6 @@ import logging
 import os
 import re
 import sys
-import warnings
 from pathlib import Path
 
 from pyspark.sql import SparkSession
@@ -17,7 +16,6 @@ SETTINGS = {
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
     "spark.sql.catalogImplementation": "in-memory",
-    "spark.sql.adaptive.enabled": "true",
     "spark.sql.adaptive.forceOptimizeSkewedJoin": "true",
     "spark.sql.adaptive.autoBroadcastJoinThreshold": "32MB",
     "spark.sql.join.preferSortMergeJoin": "false",
@@ -28,6 +26,7 @@ SETTINGS = {
     "spark.executorEnv.POLARS_MAX_THREADS": "1",
     "spark.executorEnv.OMP_NUM_THREADS": "1",
 }
+SMALL_JOB = 250_000  # lines
 # The messages of these name a module, a path or an address, and never a value.
 TELLING = re.compile(
     r"(?:ModuleNotFound|OutOfMemory|ClassNotFound|UnsupportedFileSystem|FileNotFound|AccessControl|AccessDenied"
@@ -41,7 +40,6 @@ log = logging.getLogger(__name__)
 def start(config: Config) -> SparkSession:
     master = config.spark.master
     log.info("starting Spark on %s", master)
-    warnings.filterwarnings("ignore", module="pyspark")  # they are for those who program it
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     quiet = f"-Dlog4j2.configurationFile={Path(__file__).with_name('log4j2.properties').as_uri()}"
     settings = SETTINGS | {
@@ -59,6 +57,16 @@ def start(config: Config) -> SparkSession:
     spark = builder.config(map={**settings, **config.spark.settings, **functions.SETTINGS}).getOrCreate()
     functions.register(spark)
     return spark
+
+
+def by_size(lines: int, partitions: int) -> dict[str, str]:
+    """For a small job, compiling each query and planning each shuffle anew take longer than the work."""
+    is_large = not 0 < lines <= SMALL_JOB
+    return {
+        "spark.sql.shuffle.partitions": str(partitions),
+        "spark.sql.adaptive.enabled": str(is_large),
+        "spark.sql.codegen.wholeStage": str(is_large),
+    }
 
 
 def without_values(failure: str) -> str:

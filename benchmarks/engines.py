@@ -41,9 +41,13 @@ def compare(found: pl.DataFrame, expected: pl.DataFrame) -> None:
 
 def losses(cluster: Cluster) -> str:
     events = list(events_in(cluster.events))
-    ends = [event["Task End Reason"]["Reason"] for event in events if event["Event"] == "SparkListenerTaskEnd"]
+    ends = [
+        event["Task End Reason"]["Reason"] for event in events if event["Event"] == "SparkListenerTaskEnd"
+    ]
     lost = sum(event["Event"] == "SparkListenerExecutorRemoved" for event in events)
-    return f"Executors lost: {lost}. Tasks that failed and were done again: {len(ends) - ends.count('Success')}."
+    return (
+        f"Executors lost: {lost}. Tasks that failed and were done again: {len(ends) - ends.count('Success')}."
+    )
 
 
 if __name__ == "__main__":

@@ -19,9 +19,9 @@ def main() -> None:
             totals = tasks_of(cluster.events)
             stored = sum(path.stat().st_size for path in cluster.storage.rglob("*.parquet"))
             print(
-                f"{done.seconds:.0f} s, and {totals['seconds']:.0f} s in tasks. Shuffled {totals['bytes'] / 1e9:.2f}"
-                f" GB; stored {stored / 1e9:.2f} GB. The driver: {done.gigabytes:.2f} GB in Python,"
-                f" {done.in_java:.2f} GB in Java.\n",
+                f"{done.seconds:.0f} s, and {totals['seconds']:.0f} s in tasks.",
+                f"Shuffled {totals['bytes'] / 1e9:.2f} GB; stored {stored / 1e9:.2f} GB.",
+                f"The driver: {done.gigabytes:.2f} GB in Python, {done.in_java:.2f} GB in Java.\n",
                 flush=True,
             )
 

@@ -12,7 +12,7 @@ from onefold.warehouse.runs import Request
 
 # Java's quick compiler alone, since nothing here runs for long.
 SETTINGS = {
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC",
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
 }
 SPARK = {"master": "local[1]", "storage": "my storage", "settings": SETTINGS}

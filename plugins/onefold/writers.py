@@ -15,6 +15,7 @@ from onefold.errors import OnefoldError
 
 # What a sheet holds.
 MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 2**20 - 1, 2**14, 2**15 - 1
+CELLS_AT_ONCE = 500_000
 # A cell also starts after a delimiter, for a spreadsheet that splits the line on another than ours.
 FORMULA = r'(^|[;\t\r\n{}])("*[=+\-@])'
 NEGATIVE_NUMBER = r"^-\d[\d.,]*$"
@@ -60,11 +61,11 @@ def write_xlsx(rows: pl.LazyFrame, path: Path) -> None:
             sheet.set_column(at, at, 16, styles.get(kind))
             sheet.write_string(0, at, name, bold)
 
-    number = (pl.row_index() + 2).cast(pl.String)
+    number = pl.nth(0)
     cells = (
         pl.concat_str(
             pl.lit(f'<c r="{xl_col_to_name(at)}'), number,
-            pl.lit(f'" s="{styles[kind].xf_index if kind in styles else 0}"'), *_cell(pl.nth(at), kind),
+            pl.lit(f'" s="{styles[kind].xf_index if kind in styles else 0}"'), *_cell(pl.nth(at + 1), kind),
         )
         for at, kind in enumerate(schema.dtypes())
     )  # fmt: skip
@@ -77,7 +78,9 @@ def write_xlsx(rows: pl.LazyFrame, path: Path) -> None:
         head, end, tail = parts.read(SHEET).partition(b"</sheetData>")
         extent = f'<dimension ref="A1:{xl_col_to_name(len(schema) - 1)}{count + 1}"/>'
         xml.write(re.sub(b"<dimension .*?>", extent.encode(), head))
-        rows.select(lines).sink_csv(xml.file, include_header=False, quote_style="never")
+        numbered = rows.with_row_index(max(schema, key=len) + " number", 2)  # a name that no column has
+        for batch in numbered.collect_batches(chunk_size=CELLS_AT_ONCE // len(schema)):
+            batch.select(lines).write_csv(xml.file, include_header=False, quote_style="never")
         xml.write(end + tail)
         for name in parts.namelist():
             if name != SHEET:

@@ -13,7 +13,7 @@ from onefold.config.schema import Preference
 from onefold.warehouse.ahead import read_ahead
 from onefold.warehouse.database import Database
 
-AT_ONCE = 100_000  # entities in memory
+AT_ONCE = 50_000  # entities in memory
 
 Rule = dict[str, Any]
 

@@ -145,7 +145,7 @@ def test_neither_odd_headers_nor_the_order_nor_batches_change_the_result(few, jo
     rows = [*CASES, ana("ana 2")]
     Random(1).shuffle(rows)
     monkeypatch.setattr("onefold.entities.golden.AT_ONCE", 7)
-    monkeypatch.setattr("onefold.warehouse.loading.CORES", 1)
+    monkeypatch.setattr("onefold.engine.Engine.loads_at_once", 1)
     odd = deduplicated(job, rows, ODD_NAMES, "Unique ID")
     assert odd.entities() == few.entities()
     one, other = ({key: (p.score, p.decision) for key, p in run.pairs().items()} for run in (odd, few))

@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 import pytest
 
+from named_pairs import score_ids
 from onefold.config import read_config
 from onefold.demo.duplicates import write_people
 from onefold.demo.products import write_products
-from onefold.lookup import Searcher, score_ids
+from onefold.lookup import Searcher
 from onefold.lookup.explanation import explanation
 from onefold.warehouse import stock
 from onefold.warehouse.blocking import plan_in_use

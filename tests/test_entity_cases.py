@@ -16,7 +16,6 @@ FIELDS = {
 }  # fmt: skip
 ODD_NAMES = ["first name", "group", "order", "Select", 'o"dd', "{{ x }}", "^.*$"]
 LONG = "x" * 299
-LEES = ["ann 1", "ann 2", "amy 1", "amy 2", "a lee"]
 
 
 def row(record_id, given="", surname="", born="", **others):

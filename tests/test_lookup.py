@@ -12,11 +12,12 @@ import pytest
 from typer.testing import CliRunner
 
 from jobs import death
+from named_pairs import score_ids
 from onefold.cli import app
 from onefold.config import read_config
 from onefold.demo.files import write_sample
 from onefold.errors import BusyError, OnefoldError
-from onefold.lookup import Searcher, finder, identities, indexes, score_ids
+from onefold.lookup import Searcher, finder, identities, indexes
 from onefold.lookup.finder import TOO_COMMON, TOO_VAGUE
 from onefold.readers.formats import table_in, uploaded
 from onefold.warehouse.database import connect

@@ -2,7 +2,6 @@
 
 import getpass
 import os
-import tempfile
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from onefold.naming import name_of
 from onefold.readers.formats import table_in
 from onefold.readers.packing import only_member
 from onefold.review.sides import side_by_side
-from onefold.writers import writer_of
+from onefold.writers import draft_of, writer_of
 
 THROUGH = "command"
 
@@ -35,9 +34,8 @@ def search(path: Path, values: list[str], file: Path | None, out: Path | None, l
         identities = searcher.read(table_in(file, only_member(file))) if file else _identity(config, values)
         found = searcher.search(identities, getpass.getuser(), THROUGH, limit)
     if out and write:
-        with tempfile.TemporaryDirectory(dir=out.parent) as folder:
-            write(flattened(identities, found).lazy(), written := Path(folder, out.name))
-            written.replace(out)
+        with draft_of(out) as draft:
+            write(flattened(identities, found).lazy(), draft)
         best, unsearched = found.filter(rank=1)["decision"], found["note"].count()
         err.print(f"Columns read: {', '.join(identities.columns)}.")
         err.print(

@@ -19,6 +19,7 @@ from onefold.evaluation.unseen import unseen_links
 from onefold.lookup.settled import PATIENCE, settled
 from onefold.warehouse.audit import AUDITED, STRATUM
 from onefold.warehouse.database import SESSION, Database, connect, require_results
+from onefold.warehouse.runs import last_published
 from onefold.warehouse.scores import BAND, IS_OPEN, PAIR
 from onefold_ml.arrays import Flags
 from onefold_ml.audit import still_random
@@ -54,7 +55,7 @@ class Basis(StrEnum):
 class Evidence:
     pairs: pl.DataFrame  # in the order of `known`
     known: Known
-    has_work: bool  # the work tables are those behind the published results
+    has_work: bool  # Postgres has all the work tables behind the published results
     unseen: dict[str, float]  # by cause, the links that are not among the pairs
     unstored: pl.DataFrame | None = None  # those links, if a truth names them
     entities: Entities | None = None  # with a truth of duplicates; `unseen` is then what the entities miss
@@ -79,7 +80,7 @@ def evidence_of(config: Config, truth: Path | None) -> Iterator[tuple[Database, 
     """With a connection that goes on reading the same run's results, and keeps no run waiting."""
     with connect(config.name, SESSION | {"lock_timeout": PATIENCE}) as database, ExitStack() as stack:
         require_results(database)
-        if not database.value("select count(*) from {results}.runs where status = 'published'"):
+        if not last_published(database):
             raise OnefoldError(
                 f"No run of '{config.name}' has published. Make the results with `onefold run`."
             )

@@ -2,6 +2,5 @@
 
 from onefold.lookup.answers import flattened
 from onefold.lookup.searcher import Searcher
-from onefold.lookup.stored import score_ids
 
-__all__ = ["Searcher", "flattened", "score_ids"]
+__all__ = ["Searcher", "flattened"]

@@ -11,9 +11,10 @@ from onefold.config import Config
 from onefold.config.layout import Side, fields_of, sides_of
 from onefold.errors import OnefoldError
 from onefold.lookup.queries import compiled_queries
-from onefold.lookup.stored import KEYS, among_rivals, id_hashes, in_order, published, records_named
+from onefold.lookup.stored import among_rivals, id_hashes, in_order, published, records_named
 from onefold.naming import meanings, name_of
 from onefold.review.sides import Row, side_by_side
+from onefold.scoring import ENDS
 from onefold.warehouse import models
 from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.database import Database
@@ -89,8 +90,8 @@ def _why_absent(database: Database, side: Side, record_id: str) -> str:
 def _compared(
     database: Database, config: Config, version: models.Version, left: Any, right: Any
 ) -> Comparison:
-    asked = pl.DataFrame([(left.record_key, right.record_key)], KEYS, orient="row")
-    (pair,) = among_rivals(database, config, version, asked).join(asked, on=KEYS).to_dicts()
+    asked = pl.DataFrame([(left.record_key, right.record_key)], ENDS, orient="row")
+    (pair,) = among_rivals(database, config, version, asked).join(asked, on=ENDS).to_dicts()
     ends = [(record.source, record.record_id) for record in (left, right)]
     candidates = database.execute(
         """select * from {results}.scores where (left_source, left_id) = {left}

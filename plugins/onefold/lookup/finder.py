@@ -20,7 +20,7 @@ from onefold.lookup.records import records_query
 from onefold.lookup.session import GIVEN, Session, Statement
 from onefold.readers.date_style import DateStyle, whole_dates
 from onefold.readers.preparing import prepared
-from onefold.scoring import scored
+from onefold.scoring import ENDS, scored
 from onefold.warehouse import models
 from onefold.warehouse.blocking import plan_in_use
 from onefold.warehouse.database import Database
@@ -120,7 +120,7 @@ class Finder:
         if self.words:
             keys, worded = self.words.with_listed(session.database, keys, values, lefts[-1])
         proposed, *rights = session.ask(self.blocking, keys)
-        pairs = _frame(proposed, self.pair_columns).sort("left_record", "right_record")
+        pairs = _frame(proposed, self.pair_columns).sort(ENDS)
         if pairs.height > MOST_PAIRS:
             if not (half := len(identities) // 2):
                 raise OnefoldError(f"Identity {first + 1}: {TOO_COMMON}")

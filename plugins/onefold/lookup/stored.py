@@ -13,7 +13,7 @@ from onefold.config.layout import Side, sides_of
 from onefold.lookup.records import records_query
 from onefold.lookup.settled import PATIENCE, settled
 from onefold.naming import meanings
-from onefold.scoring import scored
+from onefold.scoring import ENDS, scored
 from onefold.warehouse import models
 from onefold.warehouse.database import Database
 from onefold.warehouse.identity import hash_of_id
@@ -21,32 +21,6 @@ from onefold.warehouse.pairs import PairReader
 from onefold.warehouse.texts import listed
 from onefold_ml.model import Model
 from onefold_ml.rivals import is_local
-
-KEYS = ["left_record", "right_record"]
-
-
-def score_ids(database: Database, config: Config, pairs: list[tuple[str, str]]) -> pl.DataFrame:
-    """The columns of `scored`, with `left_id` and `right_id`. A pair with an unclear id is left out.
-
-    Each is scored among the candidates of its left record and the other pairs that are asked for, as a run
-    would score it once judged. Call it outside a transaction, which would hold up a run.
-    """
-    with published(database, config) as state:
-        lefts, rights = (
-            records_named(database, config, side, [pair[at] for pair in pairs])
-            for at, side in enumerate(sides_of(config))
-        )
-        asked = pl.DataFrame(
-            [
-                (left, right, *(end.record_key for end in in_order(config, *lefts[left], *rights[right])))
-                for left, right in dict.fromkeys(pairs)
-                if len(lefts[left]) == len(rights[right]) == 1
-            ],
-            {"left_id": pl.String, "right_id": pl.String} | dict.fromkeys(KEYS, pl.Int64),
-            orient="row",
-        )
-        rows = among_rivals(database, config, models.versions(database)[state.model_version], asked)
-    return rows.join(asked, on=KEYS, maintain_order="right")
 
 
 @contextmanager
@@ -94,7 +68,7 @@ def among_rivals(
     database: Database, config: Config, version: models.Version, asked: pl.DataFrame
 ) -> pl.DataFrame:
     """`scored` on some pairs of record keys, and on the candidates that compete with them."""
-    pairs = asked.select(KEYS)
+    pairs = asked.select(ENDS)
     for side in sides_of(config):
         readings = dict.fromkeys(given.reading for given in side.inputs)
         columns = ", ".join(f"{reading} as {side.side}_{reading}" for reading in readings)
@@ -112,13 +86,13 @@ def among_rivals(
         )
     else:
         rivals = _contenders(reader, version.model, asked)
-    pairs = pairs.vstack(rivals.select(pairs.columns)).unique(KEYS).sort(KEYS)
+    pairs = pairs.vstack(rivals.select(pairs.columns)).unique(ENDS).sort(ENDS)
     return scored(config, version.model, pairs, reader.findings(pairs), reader.contradictions(pairs), True)
 
 
 def _contenders(reader: PairReader, model: Model, pairs: pl.DataFrame) -> pl.DataFrame:
     """Where both sides compete, a rival's rivals matter too, and so on."""
-    lefts, rights = (pairs[key].unique() for key in KEYS)
+    lefts, rights = (pairs[key].unique() for key in ENDS)
     while True:
         touching = reader.database.compose(
             "(select * from {work}.candidate_pairs where left_record in {lefts} or right_record in {rights})",
@@ -127,6 +101,6 @@ def _contenders(reader: PairReader, model: Model, pairs: pl.DataFrame) -> pl.Dat
         )
         found, _ = reader.contenders(reader.parts(touching), model)
         known = len(lefts) + len(rights)
-        lefts, rights = lefts.append(found[KEYS[0]]).unique(), rights.append(found[KEYS[1]]).unique()
+        lefts, rights = lefts.append(found[ENDS[0]]).unique(), rights.append(found[ENDS[1]]).unique()
         if len(lefts) + len(rights) == known:
             return found

@@ -13,12 +13,11 @@ from onefold.evaluation.measures import measures_of, percent
 from onefold.report import charts, counts
 from onefold.tracking.chart import weights_chart
 from onefold.warehouse.database import Database
-
-LAST_RUN = "select * from {results}.runs where status = 'published' order by run_id desc limit 1"
+from onefold.warehouse.runs import last_published
 
 
 def page(database: Database, config: Config, evidence: Evidence) -> str:
-    (run,) = database.execute(LAST_RUN)
+    run = last_published(database)
     weights, months = counts.weights(database, config), counts.months(database)
     with ThreadPoolExecutor(1) as counting:  # Postgres counts while Python draws
         rules = counting.submit(counts.rule_costs, database, config) if evidence.has_work else None

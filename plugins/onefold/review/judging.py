@@ -13,8 +13,9 @@ from onefold.config.layout import sides_of
 from onefold.config.schema import SIDES
 from onefold.errors import BusyError, OnefoldError
 from onefold.lookup.settled import CHANGING
-from onefold.lookup.stored import KEYS, among_rivals, in_order, published, records_named
+from onefold.lookup.stored import among_rivals, in_order, published, records_named
 from onefold.naming import meanings
+from onefold.scoring import ENDS
 from onefold.warehouse import models, verdicts
 from onefold.warehouse.database import Database
 from onefold.warehouse.scores import PAIR, Pair, as_table, row_of
@@ -136,8 +137,8 @@ def _scored(
 ) -> list[dict[str, Any]]:
     """Rows of `scores`. The model's decision stays as it was, until a run weighs their rivals again."""
     by_keys = {(left.record_key, right.record_key): (left, right) for left, right in pairs}
-    asked = pl.DataFrame(list(by_keys), KEYS, orient="row")
-    rows = among_rivals(database, config, models.versions(database)[version], asked).join(asked, on=KEYS)
+    asked = pl.DataFrame(list(by_keys), ENDS, orient="row")
+    rows = among_rivals(database, config, models.versions(database)[version], asked).join(asked, on=ENDS)
     unchanged = {"decision": "no_match", "decided_by": "model", "model_version": version}
     unchanged |= {"model_decision": "no_match", "model_reason": "model"}
     stored = []
@@ -155,7 +156,7 @@ def _store(database: Database, config: Config, rows: list[dict[str, Any]], state
         raise BusyError(CHANGING)
     sides = sides_of(config)
     readings = dict.fromkeys((side.side, given.reading) for side in sides for given in side.inputs)
-    lefts, rights = ([row[key] for row in rows] for key in KEYS)
+    lefts, rights = ([row[key] for row in rows] for key in ENDS)
     database.execute(
         STORE,
         rows=json.dumps(rows, default=str),

@@ -11,13 +11,13 @@ from onefold.review.pools import Purpose, Wanted, agreement_of, pool
 from onefold.warehouse import questions, verdicts
 from onefold.warehouse.database import Database
 from onefold.warehouse.scores import BAND, PAIR, Pair
+from onefold.warehouse.stock import LAST_PUBLISHED
 from onefold_ml.active import most_informative
 from onefold_ml.audit import drawing_order
 from onefold_ml.bands import BANDS
 
 POOLS_KEPT = 32
 
-LAST_RUN = "select max(finished_at) from {results}.runs where status = 'published'"
 ANSWERS = f"""
     select {PAIR}, score, agreement::text,
         case verdict when 'same' then 1 when 'different' then 0 else 0.5 end::float8 as answer
@@ -45,7 +45,7 @@ class Queue:
         hold: timedelta = questions.A_SITTING,
     ) -> list[Any]:
         """Rows of `scores`, which nobody else is given for the time of `hold`."""
-        key = (database.value(LAST_RUN), wanted)
+        key = (database.value(f"select {LAST_PUBLISHED}"), wanted)
         kept = self.pools.get(key)
         if kept is not None and len(rows := _ask(database, who, wanted, kept, count, hold)) == count:
             return rows

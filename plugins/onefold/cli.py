@@ -12,7 +12,7 @@ import typer
 from onefold.errors import OnefoldError
 
 app = typer.Typer(
-    help="Find the records that describe the same person, in Postgres.",
+    help="Find the records that describe the same person, organisation or product.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, and so personal data
@@ -31,7 +31,7 @@ def demo(size: Annotated[int, typer.Option(min=100, help="Deaths, and clients.")
 
 @app.command()
 def init(
-    file: Annotated[Path, typer.Argument(help="A delimited file. Alone, it is searched for duplicates.")],
+    file: Annotated[Path, typer.Argument(help="A file of records. Alone, it is searched for duplicates.")],
     other: Annotated[Path | None, typer.Argument(help="A file to link it with, or INSEE's register.")] = None,
 ) -> None:
     """Print a configuration guessed from the files. Save it in the current folder."""
@@ -200,7 +200,7 @@ def search(
     out: Annotated[Path | None, typer.Option(help="A .csv, .xlsx or .parquet file.")] = None,
     limit: Annotated[int, typer.Option(help="Candidates for each identity.")] = 5,
 ) -> None:
-    """Look for people among the right source's records. What you look for is stored nowhere."""
+    """Look for identities among the loaded records. What you look for is stored nowhere."""
     from onefold.commands.search import search
 
     search(config, values or [], file, out, limit)

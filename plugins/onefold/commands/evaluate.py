@@ -142,6 +142,6 @@ def _print_advice(measures: Measures, goal: Goal, advice: Advice) -> None:
         "Pairs that a rule holds stay in review at any threshold, and a link in review counts as missed."
     )
     if advice.lowest_tried > LOWEST:
-        out.print(f"Without the work tables, no threshold below {advice.lowest_tried} was tried.")
+        out.print(f"With no work tables in Postgres, no threshold below {advice.lowest_tried} was tried.")
     elif advice.match == LOWEST:
         out.print("The threshold cannot be lower: a match must be likelier than not.")

@@ -165,7 +165,9 @@ def _notes(config: Config, evidence: Evidence, audit: list[Stratum]) -> list[str
             if known.is_truth
             else "recall leaves out what blocking lost"
         )
-        notes.append(f"The work tables are gone or out of date, so {lost}. `onefold run` rebuilds them.")
+        notes.append(
+            f"The work tables are gone, out of date or on Spark, so {lost}. A run on Postgres rebuilds them."
+        )
     elif not known.is_truth and NOT_PROPOSED not in evidence.unseen:
         notes.append(
             "Recall leaves out the links that blocking never proposed, which cannot be estimated here."

@@ -1,12 +1,15 @@
 """The deceased clients on both engines, month after month. Each test goes on from the one before."""
 
+import shutil
 from contextlib import closing
 
 import polars as pl
 import pytest
+from psycopg2.extensions import make_dsn
 from twins import Twins
 
 from jobs import death
+from onefold.commands.backup import backup, restore
 from onefold.commands.evaluate import evaluate
 from onefold.commands.forget import forget
 from onefold.config import read_config
@@ -96,6 +99,28 @@ def test_a_bad_file_is_refused_in_the_readers_words(twins):
     with pytest.raises(OnefoldError, match=r"clients-more\.csv: .*Nom de naissance"):
         twins.run("spark")
     bad.unlink()
+
+
+def test_a_restored_copy_takes_its_own_files_and_leaves_the_originals(twins, server, tmp_path, monkeypatch):
+    backup(twins.path("spark"), tmp_path / "dump")
+    (original,) = twins.storage.iterdir()
+    before = set(original.rglob("*"))
+    twins.query("spark", "create database restored")
+    monkeypatch.setenv("ONEFOLD_DATABASE_URL", make_dsn(server, dbname="restored"))
+    restore(twins.path("spark"), tmp_path / "dump", replace=False)
+    assert twins.load()["new files"] == 0
+    (copy,) = set(twins.storage.iterdir()) - {original}
+    assert set(original.rglob("*")) == before
+
+    next(copy.glob("file_*/*.parquet")).unlink()
+    assert twins.load()["new files"] == 1  # what the storage has lost is read again
+    shutil.rmtree(copy)
+
+
+def test_a_place_that_cannot_be_reached_is_named_and_does_no_harm(twins, monkeypatch):
+    monkeypatch.setitem(twins.settings, "spark", twins.settings["spark"] | {"storage": "nowhere://bucket"})
+    with pytest.raises(OnefoldError, match='No FileSystem for scheme "nowhere"'):
+        twins.load()
 
 
 def test_forgetting_erases_from_the_storage(twins):

@@ -29,6 +29,7 @@ RESULTS = {
 class Twins:
     def __init__(self, job):
         self.folder, self.name = job.folder, job.name
+        self.storage = job.folder / SPARK["storage"]
         self.settings = YAML(typ="safe").load(job.folder / "linkage.yml") | {"spark": SPARK}
 
     def path(self, twin):
@@ -38,6 +39,10 @@ class Twins:
 
     def run(self, twin, engine=None, **options):
         return run_stages(Request(read_config(self.path(twin)).on(engine), "test", **options)).summary
+
+    def load(self):
+        """On Spark. Returns the counts."""
+        return run_stages(Request(read_config(self.path("spark")), "test"), ["load"]).counts
 
     def query(self, twin, query):
         with results_of(f"{self.name}_{twin}") as database:
@@ -56,7 +61,7 @@ class Twins:
         return summary
 
     def in_storage(self, text):
-        files = (pl.read_parquet(path) for path in (self.folder / SPARK["storage"]).rglob("*.parquet"))
+        files = (pl.read_parquet(path) for path in self.storage.rglob("*.parquet"))
         return any(
             column.str.contains(text).any() for rows in files for column in rows.select(pl.col(pl.String))
         )

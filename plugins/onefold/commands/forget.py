@@ -1,6 +1,7 @@
 """`onefold forget`."""
 
 import getpass
+import logging
 from pathlib import Path
 
 from onefold.commands.terminal import out, progress
@@ -14,6 +15,8 @@ from onefold.warehouse.files import drop_files, stored_files
 from onefold.warehouse.runs import as_last_run, take_turn
 
 MATCHES = "select count(*) from {results}.confirmed_matches"
+
+log = logging.getLogger(__name__)
 
 
 def forget(path: Path, ids: list[str], files: list[str]) -> None:
@@ -39,9 +42,14 @@ def _erase(engine: Engine, ids: list[str], files: list[str], who: str) -> tuple[
     with database.transaction():
         verdicts.take_turn(database)
         for file in (file for file in stored_files(database) if not engine.holds(file)):
-            if file.published:
-                raise OnefoldError(f"{file.name} is gone from Spark's storage. Do `onefold run` first.")
-            drop_files(database, [file])  # left by a failed run on the other engine
+            if not file.published:  # left by a failed run on the other engine
+                drop_files(database, [file])
+            elif file.name in files:
+                log.warning("%s is gone from Spark's storage. The next run withdraws its matches.", file.name)
+            else:
+                raise OnefoldError(
+                    f"{file.name} is gone from Spark's storage. Run first, or name it with --file."
+                )
         records = [_record(engine, sides, given) for given in ids]
         named = [(side, name) for name in files for side in _holders(database, sides, name)]
         matches = database.value(MATCHES)

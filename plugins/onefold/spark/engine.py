@@ -1,5 +1,6 @@
 """The engine whose files and work tables are Parquet in Spark's storage."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -13,7 +14,7 @@ from onefold.config.schema import SPARK
 from onefold.engine import Engine, Read, Watch
 from onefold.errors import TransientError
 from onefold.spark import loading, session, transfer
-from onefold.spark.storage import Storage, folder_of
+from onefold.spark.storage import Storage
 from onefold.spark.tables import SparkTables
 from onefold.warehouse import files, stock
 from onefold.warehouse.database import Database
@@ -22,6 +23,8 @@ LINES_PER_PARTITION = 250_000
 # A verdict on a pair that blocking did not propose has made it a candidate, but only in Postgres.
 JUDGED = "select * from {work}.candidate_pairs join {work}.judged_pairs using (left_record, right_record)"
 HAS_RECORDS = "select count(*) from {store}.spark_tables where schema = 'work' or name ~ '^file_'"
+
+log = logging.getLogger(__name__)
 
 
 class SparkEngine(Engine):
@@ -33,14 +36,14 @@ class SparkEngine(Engine):
     def tables(self) -> SparkTables:
         """Spark starts only for a stage that needs it."""
         spark = self.opened.enter_context(session.start(self.config))
-        tables = SparkTables(Storage(spark, self.database), folder_of(self.database, self.config))
-        if not tables.open_recorded():
-            self.database.execute("drop table if exists {work}.stock")
+        tables = SparkTables(Storage(spark, self.database, self.config))
+        tables.storage.open_folder()
+        tables.open_recorded()
         self._suit_to_size(tables)
         return tables
 
     def _suit_to_size(self, tables: SparkTables) -> None:
-        lines = sum(file.profile.rows for file in files.stored_files(self.database) if file.in_use)
+        lines = sum(file.profile.rows for file in files.stored_files(self.database))
         suited = session.by_size(lines, tables.partitions(lines, LINES_PER_PARTITION))
         for setting in suited.keys() - self.config.spark.settings:
             tables.spark.conf.set(setting, suited[setting])
@@ -62,6 +65,9 @@ class SparkEngine(Engine):
 
     def claim_stock(self, run_id: int) -> None:
         super().claim_stock(run_id)
+        self._suit_to_size(self.tables)
+        if self.tables.has_losses:
+            self.database.execute("update {work}.stock set reading = null")
         if not self.tables.has("work", "touched_ids"):
             self.send("work", "touched_ids")  # which is empty there
 
@@ -96,7 +102,7 @@ class SparkEngine(Engine):
         return sql.SQL("table ") + self.database.table("work", name)
 
     def dbt_variables(self) -> dict[str, str]:
-        return super().dbt_variables() | {"ONEFOLD_DBT_STORAGE": self.tables.folder}
+        return super().dbt_variables() | {"ONEFOLD_DBT_STORAGE": self.tables.storage.folder}
 
     @contextmanager
     def keeping_dbts_tables(self) -> Iterator[None]:
@@ -108,12 +114,24 @@ class SparkEngine(Engine):
         return session.without_values(failure)
 
     def sweep(self) -> None:
-        if not self.database.value(HAS_RECORDS):
-            self.database.execute("delete from {store}.spark_tables")
-        kept = {row.directory for row in self.database.execute("table {store}.spark_tables")}
-        self.tables.storage.delete_all_but(kept)
-        if not kept:  # so that the Postgres engine has no more need of Spark
-            self.database.execute("delete from {store}.spark_folders")
+        database, storage = self.database, self.tables.storage
+        for folder in storage.folders(own=False):
+            self._move_out_of(folder)
+        if not (has_records := database.value(HAS_RECORDS)):
+            database.execute("delete from {store}.spark_tables")
+        storage.delete_all_but({row.directory for row in database.execute("table {store}.spark_tables")})
+        if not has_records:  # so that the Postgres engine has no more need of Spark
+            database.execute("delete from {store}.spark_folders")
+
+    def _move_out_of(self, folder: str) -> None:
+        """A restored job copies its files, and leaves the original's alone."""
+        for table in self.database.execute("table {store}.spark_tables"):
+            if (table.directory or "").startswith(folder) and self.tables.has("store", table.name):
+                self.tables.replace("store", table.name, self.tables.read("store", table.name))
+        self.database.execute("delete from {store}.spark_folders where folder = {folder}", folder=folder)
+        log.warning(
+            "%s is another database's, and holds personal data. Delete it if that one is gone.", folder
+        )
 
     @contextmanager
     def worded_failures(self) -> Iterator[None]:

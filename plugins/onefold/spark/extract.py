@@ -36,11 +36,12 @@ def hand_over(engine: SparkEngine) -> None:
         records = records.select(*RECORD, *(shown_column(label).string for label in side.labelled))
         if config.link:
             ends = scored.select(f"{side.side}_record").toDF("record_key")
-            records = records.join(ends, "record_key", "semi")
-        records = fetch(f"stg_{side.side}_records", records)
-        if config.link:
-            keys = keys.join(records.select("id_hash").union(_published(engine, side)), "id_hash", "semi")
-        fetch(f"{side.side}_keys", keys)
+            earlier = keys.join(_published(engine, side), "id_hash", "semi").select("record_key")
+            keys = keys.join(ends.union(earlier), "record_key", "semi")
+        keys = fetch(f"{side.side}_keys", keys)
+        fetch(
+            f"stg_{side.side}_records", records.join(keys, "record_key", "semi") if config.link else records
+        )
     for name in {given.field.type.model for side in sides_of(config) for given in side.inputs}:
         values = tables.read("work", f"{name}_values")
         if config.link:
@@ -66,7 +67,7 @@ def _with_rivals(engine: SparkEngine, scored: DataFrame) -> DataFrame:
 
 
 def _published(engine: SparkEngine, side: Side) -> DataFrame:
-    """The history says of a match that ends whether its record is still there."""
-    ids = engine.database.compose("select {hash} as id_hash from {results}.matches", hash=hash_of_end(side))
+    """The history says whether the record of a pair that ends is still there. A late verdict may keep it."""
+    ids = engine.database.compose("select {hash} as id_hash from {results}.scores", hash=hash_of_end(side))
     transfer.send(engine.tables, "work", name := f"{side.side}_published", ids)
     return engine.tables.read("work", name)

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -48,10 +49,13 @@ def start(config: Config) -> SparkSession:
         "spark.sql.warehouse.dir": str(state_folder("spark", "warehouse")),  # stays empty
     }
     if re.fullmatch(r"local(\[.*\])?", master):
+        shutil.rmtree(
+            scratch := state_folder("spark", "scratch", config.name)
+        )  # a killed run leaves rows there
         settings |= {
             "spark.driver.host": "127.0.0.1",
             "spark.driver.memory": f"{max(2048, MEMORY_MB // 4)}m",  # the executor is in it
-            "spark.local.dir": str(state_folder("spark", "scratch")),
+            "spark.local.dir": str(scratch),
         }
     builder = SparkSession.builder.master(master).appName(f"onefold {config.name}")
     spark = builder.config(map={**settings, **config.spark.settings, **functions.SETTINGS}).getOrCreate()

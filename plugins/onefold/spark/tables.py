@@ -22,10 +22,10 @@ WORTH_A_TASK = 20_000  # rows
 
 
 class SparkTables(Tables):
-    def __init__(self, storage: Storage, folder: str) -> None:
+    def __init__(self, storage: Storage) -> None:
         super().__init__(storage.database.name)
-        self.storage, self.folder = storage, folder
-        self.spark, self.database = storage.spark, storage.database
+        self.storage, self.spark, self.database = storage, storage.spark, storage.database
+        self.has_losses = False
 
     def partitions(self, rows: int, most: int) -> int:
         """Enough for each to hold `most` rows, and one for each core if that is worth it."""
@@ -84,38 +84,46 @@ class SparkTables(Tables):
         return self.spark.read.schema(rows.schema).parquet(directory)
 
     def new_directory(self, table: str) -> str:
-        return f"{self.folder}/{table}-{uuid.uuid4().hex}"
+        return f"{self.storage.folder}/{table}-{uuid.uuid4().hex}"
 
     def record(self, schema: str, table: str, ledger: Database | None = None) -> None:
-        definition = self.value("show create table {table}", table=self.table(schema, table))
+        definition = self._definition(schema, table)
         found = re.search(r"\A(?s:CREATE TABLE.*\nLOCATION '[^']*/([^'/]+)')", definition)
+        directory = found and f"{self.storage.folder}/{found[1]}"
         (ledger or self.database).execute(
-            "insert into {store}.spark_tables values {row} on conflict (schema, name)"
-            " do update set definition = excluded.definition, directory = excluded.directory",
-            row=(schema, table, definition, found and found[1]),
-        )
+            "delete from {store}.spark_tables where (schema, name) = ({schema}, {name});"
+            "insert into {store}.spark_tables values ({schema}, {name}, {definition}, {directory}, {size})",
+            schema=schema, name=table, definition=definition, directory=directory,
+            size=directory and self.storage.size_of(directory),
+        )  # fmt: skip
 
     def record_work(self) -> None:
         """All at once, so that a stage which fails leaves the tables as they were."""
+        known = dict(
+            self.database.execute("select name, definition from {store}.spark_tables where schema = 'work'")
+        )
         with self.database.transaction():
-            self.database.execute("delete from {store}.spark_tables where schema = 'work'")
-            for table in self.execute("show tables in {work}"):
-                if not table.isTemporary:
-                    self.record("work", table.tableName)
+            for name in (
+                table.tableName for table in self.execute("show tables in {work}") if not table.isTemporary
+            ):
+                if self._definition("work", name) != known.get(name):
+                    self.record("work", name)
 
-    def open_recorded(self) -> bool:
-        """Those that are in storage. Returns whether all the work tables are."""
+    def open_recorded(self) -> None:
+        """Those that are whole. The others stay on record, since their storage may only be out of reach."""
         for schema in SCHEMAS:
             self.query(f"create schema if not exists {{{schema}}}")
-        recorded = self.database.execute(
-            "select * from {store}.spark_tables order by directory is null, schema"
-        )
-        directories = self.storage.directories()
-        lost = [table for table in recorded if table.directory and table.directory not in directories]
-        for table in (table for table in recorded if table not in lost):
-            with suppress(AnalysisException):  # a view goes with the tables that it reads, as in Postgres
+        for table in self.database.execute("table {store}.spark_tables order by directory is null, schema"):
+            if not table.directory:
+                with suppress(AnalysisException):  # a view goes with the tables that it reads, as in Postgres
+                    self.spark.sql(table.definition)
+            elif self.storage.size_of(table.directory) == table.bytes:
                 self.spark.sql(table.definition)
-        return all(table.schema != "work" for table in lost)
+            else:
+                self.has_losses = True
+
+    def _definition(self, schema: str, table: str) -> str:
+        return str(self.value("show create table {table}", table=self.table(schema, table)))
 
 
 def rendered(query: sql.Composable) -> str:

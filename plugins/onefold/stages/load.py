@@ -72,6 +72,7 @@ def load(run: Run) -> Counts:
             model_chosen=plan.model_chosen,
             missing_months=missing,
         )
+    engine.sweep()  # of what failed runs have left
     return {
         "opposition rows": database.value("select count(*) from {store}.opposition"),
         "new files": sum(not file.published for file in in_use),

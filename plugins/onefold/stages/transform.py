@@ -4,8 +4,9 @@ from onefold import aside
 from onefold.config.layout import fields_of, sides_of
 from onefold.geography import load_geography
 from onefold.plan import Work, plan_of
-from onefold.warehouse import blocking, dbt, models, texts
+from onefold.warehouse import blocking, models, stock, texts
 from onefold.warehouse.runs import Counts, Run
+from onefold.warehouse.scores import PAIR
 
 NORMALISING = ("+field_profiles", "records")
 BLOCKING = (
@@ -13,9 +14,16 @@ BLOCKING = (
     *("crowds", "identical_pairs", "placeholders", "reached_keys", "blocking.words"),  # not in every job
 )
 SAMPLING = ("left_sample", "right_sample")
+NEWLY_JUDGED = f"""
+    insert into {{work}}.judged_pairs
+    select left_record, right_record from {{results}}.scores join {{results}}.labels using ({PAIR})
+    except table {{work}}.judged_pairs
+"""
 
 
 def prepare(run: Run) -> None:
+    from onefold.warehouse import dbt
+
     dbt.parsed(run.engine)
 
 
@@ -31,9 +39,10 @@ def normalise(run: Run) -> Counts:
     if plan.work == Work.REBUILD and plan.model_version:
         models.restore(database, plan.model_version)
         engine.send("work", *models.COUNTED_BY_DBT)
-    engine.send("store", "files", "opposition")
-    _build(run, *NORMALISING, *(SAMPLING if _is_sampled_first(run) else ()))
-    engine.fetch("field_profiles", "stg_line_fates")
+    if not _keeps_its_pairs(run):
+        engine.send("store", "files", "opposition")
+        _build(run, *NORMALISING, *(SAMPLING if _is_sampled_first(run) else ()))
+        engine.fetch("field_profiles", "stg_line_fates")
 
     counts = {}
     for side in sides_of(run.config):
@@ -53,6 +62,24 @@ def normalise(run: Run) -> Counts:
 
 
 def block(run: Run) -> Counts:
+    if _keeps_its_pairs(run):
+        run.database.execute(NEWLY_JUDGED)
+        run.engine.send("work", "judged_pairs")
+    else:
+        _propose_pairs(run)
+    return {
+        "pairs": run.engine.tables.value("select count(*) from {work}.candidate_pairs"),
+        "common signatures": run.database.value("select count(*) from {work}.common_signatures"),
+    } | _placeholders(run)
+
+
+def _keeps_its_pairs(run: Run) -> bool:
+    """When only the forest or the thresholds have changed, dbt need not even start."""
+    in_stock = plan_of(run).work == Work.RESCORE and stock.usable(run.database, run.row().reading)
+    return bool(in_stock and not in_stock.has_changes)
+
+
+def _propose_pairs(run: Run) -> None:
     engine, database, config = run.engine, run.database, run.config
     if _chooses_blocking(run):
         blocking.choose_plan(engine, run.request.blocking)
@@ -66,10 +93,6 @@ def block(run: Run) -> Counts:
     engine.send_judged()
     _build(run, *BLOCKING)
     engine.fetch("placeholders", *(models.COUNTED_BY_DBT if plan_of(run).work == Work.FIT else ()))
-    return {
-        "pairs": engine.tables.value("select count(*) from {work}.candidate_pairs"),
-        "common signatures": database.value("select count(*) from {work}.common_signatures"),
-    } | _placeholders(run)
 
 
 def _placeholders(run: Run) -> Counts:
@@ -95,6 +118,8 @@ def _is_sampled_first(run: Run) -> bool:
 
 
 def _build(run: Run, *selection: str) -> None:
+    from onefold.warehouse import dbt  # slow to import
+
     work = plan_of(run).work
     fixed = [] if work == Work.FIT else ["tag:counted", "tag:sampled"]
     options = ["--full-refresh"] if work.is_whole else ["--exclude", "tag:reference"]

@@ -179,7 +179,9 @@ def _arrivals(run: Run, side: Side) -> sql.Composable:
     database = run.database
     if not plan_of(run).work.is_whole:
         return database.compose("select record_key from {work}.changed_records")
-    published = [file for file in stored_files(database) if file.published and run.engine.holds(file)]
+    published = [file for file in stored_files(database) if file.published]
+    if not all(map(run.engine.holds, published)):  # another engine has them, so none is known to be new
+        return database.compose("select null::bigint where false")
     lines: sql.Composable = sql.SQL(" union all ").join(
         hashes_in(database, source, [file for file in published if file.source == source.name])
         for source in sources_of(run.config)

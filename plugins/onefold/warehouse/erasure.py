@@ -20,7 +20,7 @@ def knows(engine: Engine, side: Side, record_id: str) -> bool:
     database = engine.database
     stored = engine.tables.value(
         "select 1 from ({lines}) as lines where id_hash = {hash} limit 1",
-        lines=hashes_in(database, side, _files_of(database, side)),
+        lines=hashes_in(database, side, _held(engine, side)),
         hash=database.value("select {hash}", hash=hash_of_id(side, sql.Literal(record_id))),
     )
     is_own = _at_an_end(database, side, "{id} = {given}", given=record_id)
@@ -45,7 +45,7 @@ def forget_record(engine: Engine, side: Side, record_id: str, who: str) -> int:
     _delete_pairs(database, _at_an_end(database, side, is_own, given=record_id, own=own))
     erase_records(database, database.compose("id_hash = {own}", own=own))
     engine.send("store", "forgotten_records")
-    return sum(delete_forgotten(engine.tables, side, file.file_id) for file in _files_of(database, side))
+    return sum(delete_forgotten(engine.tables, side, file.file_id) for file in _held(engine, side))
 
 
 def forget_file(engine: Engine, side: Side, name: str, who: str) -> int:
@@ -53,7 +53,10 @@ def forget_file(engine: Engine, side: Side, name: str, who: str) -> int:
     database = engine.database
     files = _files_of(database, side)
     erased, others = ([file for file in files if (file.name == name) == wanted] for wanted in (True, False))
-    parts = {"erased": hashes_in(database, side, erased), "others": hashes_in(database, side, others)}
+    parts = {
+        name: hashes_in(database, side, list(filter(engine.holds, some)))
+        for name, some in (("erased", erased), ("others", others))
+    }
 
     def only_there(key: str) -> sql.Composable:
         query = f"select {key} as hash from ({{erased}}) as one except select {key} from ({{others}}) as two"
@@ -81,6 +84,10 @@ def forget_file(engine: Engine, side: Side, name: str, who: str) -> int:
 
 def _files_of(database: Database, side: Side) -> list[StoredFile]:
     return [file for file in stored_files(database) if file.source == side.name]
+
+
+def _held(engine: Engine, side: Side) -> list[StoredFile]:
+    return list(filter(engine.holds, _files_of(engine.database, side)))
 
 
 def _at_an_end(database: Database, side: Side, condition: str, **parts: object) -> sql.Composable:

@@ -61,7 +61,6 @@ def load_files(
     sides, before = sources_of(config), stored_files(database)
     if engine.tables is not database and (tables := [side.name for side in sides if not side.source.files]):
         raise needs_postgres(f"sources.{tables[0]}: a table or a query as a source")
-    held = [file for file in before if engine.holds(file)]
     stopped, wanted = Event(), list[_Version]()
     with ExitStack() as connections, ThreadPoolExecutor(engine.loads_at_once) as pool:
         for side in sides:
@@ -69,11 +68,12 @@ def load_files(
                 wanted += _versions(database, side, config.folder, month, before)
             else:
                 wanted.append(_in_postgres(database, side, connections))
-        new = [version for version in wanted if not any(map(version.is_stored_as, held))]
+        new = [version for version in wanted if not _held(engine, version, before)]
         for version in (version for version in new if not version.origin):
             raise OnefoldError(
                 f"{version.name} was loaded by another engine, or is gone from Spark's storage. Put the file "
-                "back and run without --month, so that it is read again; or go back to that engine."
+                "back and run without --month, so that it is read again; or go back to that engine; or give "
+                "it up with `onefold forget --file`."
             )
         new.sort(key=lambda version: version.size, reverse=True)
         try:
@@ -90,8 +90,16 @@ def load_files(
                 "update {store}.files set stamp = {stamp} where (name, fingerprint) = ({name}, {content})",
                 stamp=version.stamp, name=version.name, content=version.fingerprint,
             )  # fmt: skip
-    stored = (file for file in stored_files(database) if any(one.is_stored_as(file) for one in wanted))
-    return [file for file in stored if engine.holds(file)]
+    stored = stored_files(database)
+    in_use = {file.file_id for version in wanted for file in _held(engine, version, stored)}
+    return [file for file in stored if file.file_id in in_use]
+
+
+def _held(engine: Engine, version: _Version, stored: list[StoredFile]) -> list[StoredFile]:
+    """The newest copy that the engine has of each member of an archive, unless it lacks one."""
+    copies = sorted(filter(version.is_stored_as, stored), key=lambda file: file.file_id)
+    held = {file.member: file for file in copies if engine.holds(file)}
+    return list(held.values()) if all(file.member in held for file in copies) else []
 
 
 def _versions(
@@ -188,6 +196,8 @@ def _on_disk(side: Side, name: str, path: Path, stored: list[StoredFile]) -> _Ve
 def _load(engine: Engine, version: _Version, read: Reader, stopped: Event) -> None:
     side, origin, shared = version.side, version.origin, engine.database
     assert origin
+    if stopped.is_set():
+        return
     with closing(Database(shared.dsn, shared.name)) as ledger, ledger.transaction():
         for member in members(origin) if isinstance(origin, Path) else [""]:
             file_id = enter_file(ledger, side, version.name, member, version.fingerprint)

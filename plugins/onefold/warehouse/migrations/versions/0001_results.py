@@ -192,9 +192,10 @@ def upgrade(results: str, store: str) -> None:
             text text not null
         );
 
-        create table {store}.spark_folders (storage text primary key, folder text not null);
+        create table {store}.spark_folders (folder text primary key);
         create table {store}.spark_tables (
-            schema text, name text, definition text not null, directory text, primary key (schema, name)
+            schema text, name text, definition text not null, directory text, bytes bigint,
+            primary key (schema, name)
         );
 
         create table {store}.opposition (side text not null, id_hash bigint not null);

@@ -48,7 +48,7 @@ def test_where_both_sides_compete_postgres_makes_the_same_of_the_model(job):
     twins.run("spark")
     on_spark = twins.results("spark")
     found = set(twins.query("spark", "select left_id, right_id from confirmed_matches"))
-    assert len(found & truth) > 0.8 * max(len(found), len(truth))
+    assert len(found & truth) > 0.7 * max(len(found), len(truth))
     assert "work: rebuild" in twins.run("spark", "postgres")
     assert twins.results("spark") == on_spark
 

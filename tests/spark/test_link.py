@@ -46,7 +46,7 @@ def test_a_first_run_gives_the_results_of_postgres_and_leaves_it_only_the_record
     assert len(results["scores"]) > 40 and len(results["rejects"]) == 1
     assert twins.query("spark", "select agreement ->> 'sex' from matches where left_id = 'X1'") == [("same",)]
     ((records, scored),) = twins.query(
-        "spark", "select (select count(*) from {work}.left_keys), count(distinct left_id) from scores"
+        "spark", "select (select count(*) from {work}.left_keys) as kept, count(distinct left_id) from scores"
     )
     assert records == scored < 600
 
@@ -85,7 +85,7 @@ def test_a_month_is_an_increment_with_the_history_of_postgres(twins):
 
 
 def test_a_truth_is_evaluated_and_a_search_says_what_it_needs(twins, capsys):
-    evaluate(twins.path("spark"), twins.folder / "truth.csv", None, None, None)
+    evaluate(twins.path("spark"), twins.folder / "truth.csv", None, None, None, as_json=False)
     assert "recall" in capsys.readouterr().out.lower()
     with (
         closing(Searcher(read_config(twins.path("spark")))) as searcher,

@@ -37,6 +37,8 @@ def backup(path: Path, dump: Path) -> None:
             options = "--format=custom", "--compress=1", f"--file={written}"
             output_of(run_client(database, "pg_dump", *options, *schemas))
             written.replace(dump)
+        for (left_out,) in database.execute("select folder from {store}.spark_folders"):
+            out.print(f"The loaded files are in {left_out}. Copy that too.", soft_wrap=True)
     out.print(f"Backed up to {dump}. It holds personal data.", soft_wrap=True)
 
 

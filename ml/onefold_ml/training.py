@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn import config_context
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
@@ -49,7 +50,9 @@ def grow(answers: Answers, settings: Settings, doubtful: tuple[float, float]) ->
         max_features=0.3,
         oob_score=True,
         random_state=0,
-    ).fit(table_of(answers.features, names), answers.is_same)
+    )
+    with config_context(skip_parameter_validation=True):  # of each tree, which takes as long as growing it
+        grown.fit(table_of(answers.features, names), answers.is_same)
     votes = grown.oob_decision_function_[:, 1]  # each from the trees that did not see its answer
     platt = LogisticRegression().fit(log_odds(votes, SUREST_VOTE)[:, None], answers.is_same)
     calibration = max(float(platt.coef_[0, 0]), 0), float(platt.intercept_[0])

@@ -152,6 +152,7 @@ def train(config: ConfigPath) -> None:
     with aside.second_process():
         aside.prepare("onefold.tracking.contest")
         aside.prepare("onefold.tracking.registry:open_store")
+        aside.prepare("onefold.quality.expectations")
         from onefold.commands.train import train
 
         train(config)

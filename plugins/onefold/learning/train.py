@@ -1,9 +1,14 @@
 """Train a few forests, set them against the champion, and score again if one is better."""
 
 import logging
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, replace
+from functools import partial
 
 from onefold import aside
+from onefold.config import Config
 from onefold.config.digest import reading_of
 from onefold.config.layout import digest
 from onefold.errors import OnefoldError
@@ -12,7 +17,7 @@ from onefold.learning.rules import learn_blocking
 from onefold.pipeline import run_stages
 from onefold.summary import Outcome
 from onefold.warehouse import models, stock
-from onefold.warehouse.database import Database, connect, require_results
+from onefold.warehouse.database import Database, connect, require_results, server_address
 from onefold.warehouse.runs import Request, as_last_run, last_published, take_turn
 from onefold_ml.entry import Entry
 from onefold_ml.model import Model
@@ -29,8 +34,13 @@ class Training:
 
 
 def train(request: Request) -> Training:
+    with server_address():  # or a private server would stop between the steps
+        learn_blocking(request)
+        return _train_forests(request)
+
+
+def _train_forests(request: Request) -> Training:
     config = request.config
-    learn_blocking(request)
     with connect(config.name) as database:
         require_results(database)
         take_turn(database, request.started_by)
@@ -41,8 +51,8 @@ def train(request: Request) -> Training:
         champion = models.versions(database)[in_stock.model_version]
         answers = read_answers(database, config, champion)
         log.info("training on %s verdicts", len(answers.is_same))
-        entries = _entries(answers, champion.model, (config.thresholds.review, config.thresholds.match))
-        runs = aside.call("onefold.tracking.contest:log_entries", config, entries)
+        doubtful = config.thresholds.review, config.thresholds.match
+        entries, runs = _logged(config, _entries(answers, champion.model, doubtful))
         holder = next(entry for entry in entries if entry.model is champion.model)
         # The best of those that are clearly better than the champion, or failing that the best of all.
         ranked = sorted(entries, key=lambda entry: (not entry.beats(holder), entry.loss))
@@ -59,24 +69,30 @@ def train(request: Request) -> Training:
             f"No model is clearly better on these {len(answers.is_same)} verdicts, so version "
             f"{champion.version} stays the champion. The best forest is version {kept}.",
         )
-    aside.prepare("onefold.quality.expectations")
     rescored = run_stages(replace(request, config=config, month=month, model=version))
     return Training(entries, f"Version {version} ({best.name}) is better, and is now the champion.", rescored)
 
 
-def _entries(answers: Answers, champion: Model, doubtful: tuple[float, float]) -> list[Entry]:
+def _entries(answers: Answers, champion: Model, doubtful: tuple[float, float]) -> Iterator[Entry]:
     """The label-free model comes first."""
     label_free = champion.model_copy(update={"forest": None}) if champion.forest else champion
-    entries = [Entry("label-free", label_free, answers, answers.label_free)]
+    yield Entry("label-free", label_free, answers, answers.label_free)
     if earlier := champion.forest:
         # It has seen some of these answers, so it is grown again without those that are held out.
         scores = held_out(answers, earlier.settings, doubtful, answers.label_id <= earlier.last_label)
-        entries.append(Entry("champion", champion, answers, scores))
+        yield Entry("champion", champion, answers, scores)
     for settings in CANDIDATES:
         model = label_free.model_copy(update={"forest": grow(answers, settings, doubtful)})
         name = f"forest, leaf {settings.leaf}, share {settings.share:.0%}"
-        entries.append(Entry(name, model, answers, held_out(answers, settings, doubtful)))
-    return entries
+        yield Entry(name, model, answers, held_out(answers, settings, doubtful))
+
+
+def _logged(config: Config, coming: Iterator[Entry]) -> tuple[list[Entry], dict[str, str]]:
+    """With each one's run in MLflow, by name. One is logged while the next grows."""
+    log_entry = partial(copy_context().run, aside.call, "onefold.tracking.contest:log_entry", config)
+    with ThreadPoolExecutor(1) as pool:
+        logged = [(entry, pool.submit(log_entry, entry)) for entry in coming]
+    return [entry for entry, _ in logged], {entry.name: run.result() for entry, run in logged}
 
 
 def _keep(database: Database, request: Request, champion: models.Version, model: Model, run_id: str) -> int:

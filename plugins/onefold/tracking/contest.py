@@ -7,26 +7,23 @@ from onefold.tracking.registry import log_run
 from onefold_ml.entry import Entry
 
 
-def log_entries(config: Config, entries: list[Entry]) -> dict[str, str]:
-    """Each one's run, by name."""
-    runs = {}
-    for entry in entries:
-        answers, forest = entry.answers, entry.model.forest
-        # Runs can be compared only if this digest is the same.
-        parameters: dict[str, object] = {
-            "answers": len(answers.is_same),
-            "answer set": digest(str(sorted(answers.label_id))),
-        }
-        if forest:
-            parameters |= dict(forest.settings) | {"reach": "{:.6g} to {:.6g}".format(*forest.reach)}
-        charts = {
-            "curves": curves_chart(answers.is_same, entry.scores),
-            "importances": importances_chart(_in_users_words(config, entry.importances())),
-        }
-        runs[entry.name] = log_run(
-            config, entry.name, entry.model, parameters, entry.metrics(config.thresholds.match), charts
-        )
-    return runs
+def log_entry(config: Config, entry: Entry) -> str:
+    """Returns the id of its run."""
+    answers, forest = entry.answers, entry.model.forest
+    # Runs can be compared only if this digest is the same.
+    parameters: dict[str, object] = {
+        "answers": len(answers.is_same),
+        "answer set": digest(str(sorted(answers.label_id))),
+    }
+    if forest:
+        parameters |= dict(forest.settings) | {"reach": "{:.6g} to {:.6g}".format(*forest.reach)}
+    charts = {
+        "curves": curves_chart(answers.is_same, entry.scores),
+        "importances": importances_chart(_in_users_words(config, entry.importances())),
+    }
+    return log_run(
+        config, entry.name, entry.model, parameters, entry.metrics(config.thresholds.match), charts
+    )
 
 
 def _in_users_words(config: Config, by_feature: dict[str, float]) -> dict[str, float]:

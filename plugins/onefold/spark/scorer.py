@@ -85,10 +85,13 @@ class SparkScorer(Scorer):
         return by_partition(rows, lambda partition: step(*shared.value, partition), columns)
 
     def _with_both_values(self, pairs: DataFrame) -> DataFrame:
-        ends = {
-            f"{end}_{one}": kind for end in ("left", "right") for one, kind in self._readings(end).items()
-        }
-        return self._with_values(pairs, ends)
+        """By way of the records, so that the wide rows are shuffled twice and not once for each field."""
+        found = pairs
+        for end in ("right", "left"):
+            types = {f"{end}_{reading}": kind for reading, kind in self._readings(end).items()}
+            records = self._with_values(pairs.select(f"{end}_record", *types).distinct(), types)
+            found = found.join(records.drop(*types), f"{end}_record")
+        return found
 
     def _with_values(self, rows: DataFrame, types: dict[str, str]) -> DataFrame:
         """`types` are those of the columns that hold value ids."""

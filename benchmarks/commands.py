@@ -1,4 +1,4 @@
-"""Every command that works on results, and each query of the docs, on files that the yardstick made."""
+"""Every command that works on results, and each query of the docs, on deaths or on duplicate people."""
 
 import argparse
 import csv
@@ -10,12 +10,16 @@ from pathlib import Path
 
 from benchmarks.measuring import onefold
 
+from onefold.config import read_config
+from onefold.config.layout import sources_of
+from onefold.readers.source import files_on_disk
+
 DOCS = Path(__file__).parents[1] / "docs"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, nargs="+", help="folders that the yardstick's make_files.py wrote")
+    parser.add_argument("data", type=Path, nargs="+", help="folders from make_files.py or write_people")
     folders, columns = parser.parse_args().data, []
     for data in folders:
         with tempfile.TemporaryDirectory() as home, chdir(shutil.copytree(data, Path(home, "data"))):
@@ -35,13 +39,14 @@ def measure(home: str) -> dict[str, float]:
         seconds[name] = done.seconds
         return done.output
 
-    job = "linkage.yml"
+    config = read_config(Path(job := "linkage.yml"))
     timed("--help")
-    timed("init", "clients.csv.gz", "deaths/deces-2024.txt.gz")
+    timed("init", *(min(files_on_disk(side, Path())) for side in sources_of(config)))
     timed("preview", job)
     timed("run, from empty", job)
     timed("run, with nothing new", job)
-    for table, out in (("matches", "matches.csv"), ("matches", "matches.xlsx"), ("clients", "clients.csv")):
+    own = "golden_records" if config.dedupe else config.source_names[0]
+    for table, out in (("matches", "matches.csv"), ("matches", "matches.xlsx"), (own, "records.csv")):
         timed(f"export, {out}", job, table, out)
     with Path("matches.csv").open(encoding="utf-8-sig", newline="") as file:
         match = next(csv.DictReader(file))

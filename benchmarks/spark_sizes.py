@@ -2,7 +2,6 @@
 
 import argparse
 import tempfile
-from collections import Counter
 from pathlib import Path
 
 from benchmarks.measuring import onefold
@@ -20,18 +19,22 @@ def main() -> None:
             stored = sum(path.stat().st_size for path in cluster.storage.rglob("*.parquet"))
             print(
                 f"{done.seconds:.0f} s, and {totals['seconds']:.0f} s in tasks.",
+                f"The longest task that reads no source took {totals['longest']:.0f} s.",
                 f"Shuffled {totals['bytes'] / 1e9:.2f} GB; stored {stored / 1e9:.2f} GB.",
                 f"The driver: {done.gigabytes:.2f} GB in Python, {done.in_java:.2f} GB in Java.\n",
                 flush=True,
             )
 
 
-def tasks_of(events: Path) -> Counter[str]:
-    totals = Counter[str]()
-    for metrics in filter(None, (event.get("Task Metrics") for event in events_in(events))):
-        totals["seconds"] += metrics["Executor Run Time"] / 1000
-        totals["bytes"] += metrics["Shuffle Write Metrics"]["Shuffle Bytes Written"]
-    return totals
+def tasks_of(events: Path) -> dict[str, float]:
+    tasks = [metrics for event in events_in(events) if (metrics := event.get("Task Metrics"))]
+    # The task that reads a source starts from one row.
+    others = [task for task in tasks if task["Input Metrics"]["Records Read"] != 1]
+    return {
+        "seconds": sum(task["Executor Run Time"] for task in tasks) / 1000,
+        "longest": max(task["Executor Run Time"] for task in others) / 1000,
+        "bytes": sum(task["Shuffle Write Metrics"]["Shuffle Bytes Written"] for task in tasks),
+    }
 
 
 if __name__ == "__main__":

@@ -82,15 +82,12 @@ class SparkEngine(Engine):
 
     def send_judged(self) -> None:
         self.send("store", "judged_ids")
-        if self.database.has("work", "lost_rivals") and self.database.value(
-            "table {work}.lost_rivals limit 1"
-        ):
-            transfer.send(self.tables, "work", "judged_candidates", self.database.compose(JUDGED))
-            known, judged = (
-                self.tables.read("work", name) for name in ("candidate_pairs", "judged_candidates")
-            )
+        tables, database = self.tables, self.database
+        if database.has("work", "lost_rivals") and database.value("table {work}.lost_rivals limit 1"):
+            transfer.send(tables, "work", "judged_candidates", database.compose(JUDGED))
+            known, judged = (tables.read("work", name) for name in ("candidate_pairs", "judged_candidates"))
             new = judged.join(known, ["left_record", "right_record"], "anti").to(known.schema)
-            self.tables.replace("work", "candidate_pairs", known.unionByName(new))
+            tables.replace("work", "candidate_pairs", known.unionByName(new))
 
     def fetch(self, *names: str) -> None:
         for name in (name for name in names if self.tables.has("work", name)):

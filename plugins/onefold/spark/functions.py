@@ -44,7 +44,7 @@ def register(spark: "SparkSession") -> None:
     }
     for function, kind in returns.items():
         # Its stubs ask for the kind of function, and it warns if that is given.
-        spark.udf.register(function.__name__, arrow_udf(function, kind))  # type: ignore[call-overload]
+        spark.udf.register(function.__name__, arrow_udf(function, kind))  # type: ignore[call-overload, unused-ignore]
 
 
 def normalize(texts: pa.Array, forms: pa.Array) -> pa.Array:

@@ -22,7 +22,7 @@ from onefold.warehouse.identity import column_of, hash_columns, prepared_column
 Outcome = Profile | OnefoldError | None
 
 
-class Latest(AccumulatorParam[Outcome]):
+class Latest(AccumulatorParam[Outcome]):  # type: ignore[misc, unused-ignore]  # without the extra
     """A task that is tried again says the same again."""
 
     def zero(self, value: Outcome) -> Outcome:
@@ -56,7 +56,7 @@ def write_file(tables: SparkTables, ledger: Database, side: Side, file_id: int, 
     if isinstance(profile := outcome.value, OnefoldError):
         tables.storage.delete(directory)
         raise profile
-    assert profile
+    assert isinstance(profile, Profile)
     if profile.rejects:
         stored = tables.spark.read.parquet(directory)
         for rejects in parts_of(tables.written(stored.where("line is not null").select(*REJECTS))):

@@ -29,7 +29,7 @@ class SparkTables(Tables):
 
     def partitions(self, rows: int, most: int) -> int:
         """Enough for each to hold `most` rows, and one for each core if that is worth it."""
-        cores = self.spark.sparkContext.defaultParallelism
+        cores: int = self.spark.sparkContext.defaultParallelism
         return max(1, math.ceil(rows / most), min(cores, rows // WORTH_A_TASK))
 
     def query(self, query: str, /, **parts: object) -> DataFrame:
@@ -99,13 +99,10 @@ class SparkTables(Tables):
 
     def record_work(self) -> None:
         """All at once, so that a stage which fails leaves the tables as they were."""
-        known = dict(
-            self.database.execute("select name, definition from {store}.spark_tables where schema = 'work'")
-        )
+        recorded = "select name, definition from {store}.spark_tables where schema = 'work'"
+        known, present = dict(self.database.execute(recorded)), self.execute("show tables in {work}")
         with self.database.transaction():
-            for name in (
-                table.tableName for table in self.execute("show tables in {work}") if not table.isTemporary
-            ):
+            for name in (table.tableName for table in present if not table.isTemporary):
                 if self._definition("work", name) != known.get(name):
                     self.record("work", name)
 

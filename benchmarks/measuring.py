@@ -48,13 +48,13 @@ def measured(*command: str | Path, home: str = "", may_fail: bool = False) -> Me
 
 
 def _memory(pid: int, home: str) -> Counter[str]:
-    """By program. Shared pages count once. Postgres's processes work in its data folder."""
+    """By the name of each child. Shared pages count once. Postgres works in its data folder."""
     total = Counter[str]()
     for one in psutil.process_iter(["cwd", "ppid"]):
         if pid in (one.pid, one.info["ppid"]) or (home and (one.info["cwd"] or "").startswith(home)):
             with suppress(psutil.Error):
                 memory = one.memory_full_info()
-                total[one.name()] += getattr(memory, "pss", memory.uss)
+                total[one.name() if one.info["ppid"] == pid else ""] += getattr(memory, "pss", memory.uss)
     return total
 
 

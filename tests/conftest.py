@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 import uuid
 from contextlib import closing, nullcontext
 from pathlib import Path
@@ -23,9 +22,6 @@ from onefold.warehouse.server import private_server
 # As the command does. The workers already fill the cores, so the libraries' own threads would only spin.
 gc.set_threshold(100_000)
 os.environ.setdefault("OMP_NUM_THREADS", "1")
-
-# Great Expectations imports this if it can, and it exits from a process that has no main file, as a worker.
-sys.modules["pyspark.sql.connect"] = None
 
 # Each job would have dbt, and each check Data Docs, parse and compile the same templates again.
 enable_test_caching()

@@ -97,7 +97,7 @@ def widths_of(rows):
 
 def fixed_width(rows, first=0, trim=str):
     widths = widths_of(rows).values()
-    return "".join(trim("".join(map(str.ljust, row, widths))) + "\n" for row in rows[first:])
+    return "".join(trim("".join(map(str.ljust, row, widths, strict=False))) + "\n" for row in rows[first:])
 
 
 def typed(rows, day=date):

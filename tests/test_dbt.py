@@ -1,6 +1,7 @@
 """The dbt project's own tests and docs, on a small job."""
 
 import json
+import os
 from collections import Counter
 
 import pytest
@@ -55,7 +56,7 @@ def test_with_fewer_fields_under_other_names_only_a_real_fault_fails(job, tmp_pa
     blocked(job).query("insert into {work}.candidate_pairs select * from {work}.candidate_pairs")
     done = dbt(job, tmp_path, "test")
     assert done.returncode != 0
-    assert "Failure in test no_pair_twice" in done.stdout
+    assert "in test no_pair_twice (" in done.stdout
     found = outcomes(tmp_path)
     assert found.keys() == {("test", "pass"), ("unit_test", "pass"), ("test", "fail")}
     assert found["test", "fail"] == 1
@@ -99,3 +100,10 @@ def test_dates_go_from_the_files_to_their_parts(small):
         "19350000": (1935, None, None),
         "31/02/19x5": (None, None, None),
     }
+
+
+def test_a_stray_env_file_changes_no_setting(job, monkeypatch):
+    (job.folder / ".env").write_text("MLFLOW_TRACKING_URI=nowhere://\nDBT_TARGET=none\n")
+    monkeypatch.chdir(job.folder)
+    blocked(job)
+    assert "MLFLOW_TRACKING_URI" not in os.environ

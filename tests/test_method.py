@@ -122,7 +122,7 @@ def clustered(*records):
     def weigh(lefts, rights):
         return np.array(
             [
-                [*map(bits, records[one], records[other]), *[0] * (len(rates) + 1)]
+                [*map(bits, records[one], records[other], strict=True), *[0] * (len(rates) + 1)]
                 for one, other in zip(lefts, rights, strict=True)
             ]
         )

@@ -1,7 +1,6 @@
 """Array types, and string comparisons over whole columns of pairs."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -12,7 +11,6 @@ from rapidfuzz.process import cpdist
 Floats = NDArray[np.floating]
 Integers = NDArray[np.integer]
 Flags = NDArray[np.bool_]
-Scalar = TypeVar("Scalar", bound=np.generic)
 
 FAR = 3  # edits; nothing is learnt from counting further
 WORTH_THREADS = 2_000  # rows
@@ -51,14 +49,14 @@ def positions(ordered: Integers, wanted: Integers) -> Integers:
     return np.where(ordered[at] == wanted, at, -1) if len(ordered) else at
 
 
-def spread(values: NDArray[Scalar], rows: Flags) -> NDArray[Scalar]:
+def spread[Scalar: np.generic](values: NDArray[Scalar], rows: Flags) -> NDArray[Scalar]:
     """Put back in their places the results for some rows, with zeros between."""
     whole = np.zeros(len(rows), values.dtype)
     whole[rows] = values
     return whole
 
 
-def only_where(
+def only_where[Scalar: np.generic](
     rows: Flags, test: Callable[..., NDArray[Scalar]], *sides: pl.Series | pl.DataFrame
 ) -> NDArray[Scalar]:
     """Spare the other rows a costly test. They get zeros."""

@@ -46,7 +46,7 @@ class Assessment:
             np.where(one.level[rows] == MISSING, np.nan, bits[rows])
             for one, bits in zip(found, self.bits.values(), strict=True)
         ]
-        shift = np.zeros(len(bits[0]))
+        shift: Floats = np.zeros(len(bits[0]))
         if self.model.forest:
             shift = log_odds(self.scores()[rows]) - log_odds(self.belief[SAME][rows])
         return np.stack([*bits, *(one.fits_many()[rows] for one in found), shift], axis=1, dtype=np.float32)

@@ -42,7 +42,7 @@ class Comparison:
 
     least_step: float = 0  # on a scale: the bits that each level weighs above the next, at least
 
-    def measure(self, known: Flags, similarity: Floats) -> "Evidence":
+    def measure(self, known: Flags, similarity: Floats) -> Evidence:
         """On a scale. A pair weighs between its level and the next, so that the closer of two rivals wins."""
         at = [level.at or 0 for level in reversed(self.levels)]
         steps = np.interp(similarity.round(3), at, np.arange(len(at))[::-1])
@@ -51,7 +51,7 @@ class Comparison:
             self, level, np.full(len(level), np.nan, np.float32), position=np.where(steps, steps + 0.5, 0)
         )
 
-    def grade(self, known: Flags, *rules: tuple[str, Flags | bool, Floats | None]) -> "Evidence":
+    def grade(self, known: Flags, *rules: tuple[str, Flags | bool, Floats | None]) -> Evidence:
         """Give each pair the first (level, condition, chance) that holds, or else the last level."""
         index = {level.name: number for number, level in enumerate(self.levels)}
         conditions = [known & condition for _, condition, _ in rules]
@@ -110,7 +110,7 @@ class Evidence:
             np.interp(self.position, np.arange(len(by_level)), by_level) * (self.level != MISSING)
         )
 
-    def following(self, stronger: Sequence["Evidence"]) -> "Evidence":
+    def following(self, stronger: Sequence[Evidence]) -> Evidence:
         echoes = np.zeros(len(self.level), bool)
         for other in stronger:
             agrees = (other.level == 0) | other.confirms()
@@ -118,7 +118,7 @@ class Evidence:
         return replace(self, strength=np.where(echoes, ECHO, 1))
 
     def lookup(self, by_level: Sequence[float] | Floats, missing: float) -> Floats:
-        return np.append(missing, by_level).take(self.cell)
+        return np.asarray(np.append(missing, by_level).take(self.cell))
 
     def level_names(self) -> pl.Series:
         return pl.Series([*(level.name for level in self.comparison.levels), "missing"]).gather(self.level)

@@ -80,7 +80,7 @@ def fit(
 
         # The pairs of a large entity repeat one another, so together they say no more than its records do.
         same = counts(SAME)
-        m = same * min(1, population.lefts / (same.sum() + 1)) + stance.prior_links * np.array(prior.m)
+        m = same * min(1, population.lefts / (float(same.sum()) + 1)) + stance.prior_links * np.array(prior.m)
         u = counts(STRANGERS) + stands_for * PRIOR_RANDOM_PAIRS * np.array(prior.u)
         return prior.model_copy(update={"m": _shares(m), "u": _shares(u)})
 

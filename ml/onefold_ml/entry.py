@@ -21,7 +21,7 @@ class Entry:
     def loss(self) -> float:
         return float(losses(self.answers.is_same, self.scores).mean())
 
-    def beats(self, other: "Entry") -> bool:
+    def beats(self, other: Entry) -> bool:
         return is_better(self.answers.is_same, self.scores, than=other.scores)
 
     def metrics(self, match: float) -> dict[str, float]:

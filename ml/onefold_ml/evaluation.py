@@ -7,7 +7,7 @@ of links is drawn from a beta confidence distribution, and then the links among 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import beta
+lazy from scipy.stats import beta
 
 from onefold_ml.arrays import Flags, Floats, Integers
 
@@ -60,7 +60,7 @@ class Known:
             rate = (same / (same + different))[self.stratum]
         return np.where(np.isnan(self.answer), np.where(np.isnan(rate), self.score, rate), self.answer)
 
-    def supposing(self, more: Integers) -> "Known":
+    def supposing(self, more: Integers) -> Known:
         """If these pairs were sampled too, and turned out like their strata so far."""
         answer, is_sampled = self.answer.copy(), self.is_sampled.copy()
         answer[more], is_sampled[more] = self.chance()[more], True
@@ -125,7 +125,7 @@ def _sampled_limits(known: Known, is_match: Flags) -> tuple[Floats, Floats]:
     precision, recall = [], []
     for tail, inside, outside in zip(TAILS, (least, most), (most, least), strict=True):
         found, missed = count(is_match, inside), count(~is_match, outside) + unseen
-        precision.append(np.quantile(found / max(is_match.sum(), 1), tail))
+        precision.append(np.quantile(found / max(int(is_match.sum()), 1), tail))
         recall.append(np.quantile(found / np.maximum(found + missed, 1), tail))
     return np.array(precision), np.array(recall)
 

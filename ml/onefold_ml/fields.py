@@ -44,7 +44,7 @@ class FieldType:
     keys: tuple[str, ...]  # the `<key>_key` columns of that model; the first is null when unreadable
     shown: tuple[str, ...]  # the columns of that model that a person would want to see
     counts: tuple[Count, ...]
-    compare: Callable[["FieldPairs"], Iterable[Evidence]]
+    compare: Callable[[FieldPairs], Iterable[Evidence]]
     blocking: Blocking | None = None
     alternatives: bool = False  # a list of columns gives alternatives, and not parts to join
     has_day_order: bool = False  # its model also needs to know whether a file puts the day or the month first
@@ -79,7 +79,7 @@ class FieldPairs:
     rights: Sequence[pl.DataFrame]
     frequencies: Mapping[str, Frequencies]
     rarity: Rarity
-    batch: Sequence["FieldPairs"]
+    batch: Sequence[FieldPairs]
 
     @property
     def left(self) -> pl.DataFrame:
@@ -89,7 +89,7 @@ class FieldPairs:
     def right(self) -> pl.DataFrame:
         return self.rights[0]
 
-    def other(self, type_name: str) -> "FieldPairs | None":
+    def other(self, type_name: str) -> FieldPairs | None:
         return next((pairs for pairs in self.batch if pairs.field.type.name == type_name), None)
 
     def share(self, count: Count, value: pl.Series, prior: float | Floats) -> Floats:

@@ -55,7 +55,7 @@ class Index:
     records: pl.DataFrame  # by position: `record_key`, null once it has gone; `id_hash`; `floor`
 
     @classmethod
-    def unpacked(cls, rows: Sequence[tuple[int, bytes]], records: pl.DataFrame) -> "Index":
+    def unpacked(cls, rows: Sequence[tuple[int, bytes]], records: pl.DataFrame) -> Index:
         postings = np.frombuffer(b"".join(blob for _, blob in rows), POSTING)
         firsts = np.array([SHELF * shelf for shelf, _ in rows], np.int32)
         grams = np.repeat(firsts, [len(blob) // POSTING.itemsize for _, blob in rows]) + postings["on_shelf"]

@@ -23,14 +23,14 @@ class Rivals:
     right: Integers
 
     @classmethod
-    def of(cls, pairs: pl.DataFrame, cardinality: str) -> "Rivals":
+    def of(cls, pairs: pl.DataFrame, cardinality: str) -> Rivals:
         ends = (
             pairs[f"{side}_record"].rank("dense").to_numpy().astype(np.intp) - 1 for side in ("left", "right")
         )
         return cls(cardinality, *ends)
 
     @classmethod
-    def none(cls) -> "Rivals":
+    def none(cls) -> Rivals:
         return cls(DUPLICATES, np.zeros(0, np.intp), np.zeros(0, np.intp))
 
     @property

@@ -30,14 +30,14 @@ class Answers:
     label_free: Floats
     features: Features
 
-    def __getitem__(self, rows: Flags) -> "Answers":
+    def __getitem__(self, rows: Flags) -> Answers:
         columns = {name: values[rows] for name, values in vars(self).items() if name != "features"}
         return Answers(**columns, features={name: values[rows] for name, values in self.features.items()})
 
     def groups(self) -> Integers:
         """Pairs that share a record are held out together."""
         ends = np.unique([self.left, self.right], return_inverse=True)[1].reshape(2, -1)
-        return np.asarray(components(ends.max() + 1, *ends)[ends[0]])
+        return np.asarray(components(int(ends.max()) + 1, *ends)[ends[0]])
 
 
 def grow(answers: Answers, settings: Settings, doubtful: tuple[float, float]) -> Forest:

@@ -4,6 +4,7 @@ Functions are given by name, which spares the first process their imports. Where
 as in an Airflow task, they are called in place.
 """
 
+import multiprocessing
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -41,7 +42,7 @@ def call(function: str, *arguments: object) -> Any:
     try:
         pipe.send((function, arguments))
         result, error = pipe.recv()
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         raise TransientError("The process that checks and tracks was killed. Run again.") from None
     if error:
         raise error
@@ -72,5 +73,7 @@ def _serve(pipe: Connection) -> None:
 
 
 if __name__ == "__main__":
+    # Nothing is forked. Under any other method, a library's lock is reported as leaked once this is killed.
+    multiprocessing.set_start_method("fork")
     with suppress(EOFError, ConnectionError):
         _serve(Connection(int(sys.argv[1])))

@@ -60,7 +60,7 @@ def _key() -> str:
         out.print("The same? (y)es, (n)o, (u)nsure, (z) undo, (f)inish: ", end="")
         try:
             typed = typer.getchar() if sys.stdin.isatty() else input()
-        except (EOFError, KeyboardInterrupt):
+        except EOFError, KeyboardInterrupt:
             typed = FINISH
         key = typed.strip().lower()[:1]
         out.print(ANSWERS.get(key, ""))

@@ -4,15 +4,13 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-if TYPE_CHECKING:
-    from onefold.review.sides import Piece, Row
+lazy from onefold.review.sides import Piece, Row
 
 
 class _Remarks(Console):
@@ -73,10 +71,10 @@ def _cell(value: object) -> Text:
     return value if isinstance(value, Text) else Text("" if value is None else _printable(str(value)))
 
 
-def print_sides(headers: tuple[str, str], rows: Iterable["Row"], *, with_weights: bool = True) -> None:
+def print_sides(headers: tuple[str, str], rows: Iterable[Row], *, with_weights: bool = True) -> None:
     """Two records, with what differs marked."""
 
-    def marked(pieces: list["Piece"]) -> Text:
+    def marked(pieces: list[Piece]) -> Text:
         return Text.assemble(
             *((_printable(text), "bold reverse red" if differs else "") for text, differs in pieces)
         )

@@ -4,9 +4,7 @@ import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from random import Random
-from typing import TypeVar
 
-T = TypeVar("T")
 KEYBOARD = ("1234567890", "qwertyuiop", "asdfghjkl", "zxcvbnm")
 NEXT_KEYS = {
     key: row[max(at - 1, 0) : at] + row[at + 1 : at + 2] for row in KEYBOARD for at, key in enumerate(row)
@@ -17,7 +15,7 @@ class Chance(Random):
     def sometimes(self, rate: float) -> bool:
         return self.random() < rate
 
-    def skewed(self, choices: Sequence[T], power: float = 1.6) -> T:
+    def skewed[T](self, choices: Sequence[T], power: float = 1.6) -> T:
         """The earlier, the likelier."""
         return choices[int(len(choices) * self.random() ** power)]
 

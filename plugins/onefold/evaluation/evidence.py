@@ -97,7 +97,7 @@ def _gathered(database: Database, config: Config, truth: Path | None, has_work: 
     audit = _from_answers(database.frame(PAIRS), has_work)
     if truth:
         return (_from_entities if config.dedupe else _from_truth)(database, config, truth, audit)
-    unseen = unseen_links(database, config, audit.known.chance().sum()) if audit.has_work else {}
+    unseen = unseen_links(database, config, float(audit.known.chance().sum())) if audit.has_work else {}
     return replace(audit, known=replace(audit.known, unseen=sum(unseen.values())), unseen=unseen)
 
 

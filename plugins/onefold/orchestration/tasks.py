@@ -15,6 +15,7 @@ from onefold.orchestration.notifying import notify_withdrawal
 from onefold.pipeline import STAGES, run_stages
 from onefold.summary import Outcome
 from onefold.warehouse.runs import Request
+lazy from onefold.learning.train import train
 
 
 class Refuse(BaseOperator):
@@ -91,8 +92,6 @@ class Train(BaseOperator):
         self.config = config
 
     def execute(self, context: Context) -> None:
-        from onefold.learning.train import train  # scikit-learn would slow every parse of the DAGs
-
         with _final_unless_transient():
             training = train(
                 Request(self.config, f"Airflow training {context['run_id']}", accepted_by=_user(context))

@@ -6,20 +6,27 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import great_expectations as gx
 import pandas as pd
-from great_expectations.checkpoint.actions import UpdateDataDocsAction
-from great_expectations.core import RunIdentifier
-from great_expectations.data_context.types.base import (
-    DataContextConfig,
-    InMemoryStoreBackendDefaults,
-    ProgressBarsConfig,
-)
-from great_expectations.expectations.core.expect_column_max_to_be_between import ExpectColumnMaxToBeBetween
 
 from onefold.machine import state_folder
+from onefold.quality.hiding import hidden
 from onefold.quality.measure import Measure, data_docs
-from onefold.quality.pages import SITE
+
+# Where PySpark is installed, this part of it would be imported, and would end an Airflow task.
+with hidden("pyspark.sql.connect"):
+    import great_expectations as gx
+    from great_expectations.checkpoint.actions import UpdateDataDocsAction
+    from great_expectations.core import RunIdentifier
+    from great_expectations.data_context.types.base import (
+        DataContextConfig,
+        InMemoryStoreBackendDefaults,
+        ProgressBarsConfig,
+    )
+    from great_expectations.expectations.core.expect_column_max_to_be_between import (
+        ExpectColumnMaxToBeBetween,
+    )
+
+    from onefold.quality.pages import SITE
 
 logging.getLogger("great_expectations").setLevel(logging.ERROR)
 

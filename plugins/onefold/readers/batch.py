@@ -19,7 +19,7 @@ class Batch:
     rejects: pl.DataFrame = field(default_factory=REJECTS.to_frame)
     ends_mid_row: bool = False  # the file stops, with no line break, in a row that is too short
 
-    def rejecting(self, reason: pl.Expr) -> "Batch":
+    def rejecting(self, reason: pl.Expr) -> Batch:
         """Set aside the rows for which there is a reason."""
         reasons = self.rows.select(reason).to_series()
         if not (bad := reasons.is_not_null()).any():
@@ -31,7 +31,7 @@ class Batch:
             self.lines.filter(~bad), self.rows.filter(~bad), self.rejects.vstack(rejects), self.ends_mid_row
         )
 
-    def without_header(self, cells: Sequence[str]) -> "Batch":
+    def without_header(self, cells: Sequence[str]) -> Batch:
         """Exports joined end to end bring their headers along."""
         is_header = (pl.nth(at) == cell.strip() for at, cell in enumerate(cells))
         return self.rejecting(pl.when(is_header).then(pl.lit("the header again")))

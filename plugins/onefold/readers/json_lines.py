@@ -78,7 +78,7 @@ class JsonLines:
 def _parsed(line: str) -> dict[str, str] | None:
     try:
         return _flattened(value) if isinstance(value := DECODER.decode(line), dict) else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

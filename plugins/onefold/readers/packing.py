@@ -83,7 +83,7 @@ def open_zip(file: IO[bytes], kind: type[zipfile.ZipFile] = zipfile.ZipFile) -> 
     expect(ZIP, file.read(SIGNATURE_BYTES))
     try:
         archive = kind(file)
-    except (NotImplementedError, ValueError):
+    except NotImplementedError, ValueError:
         raise damaged() from None
     check_expansion(sum(entry.file_size for entry in archive.infolist()), file.seek(0, io.SEEK_END))
     return archive
@@ -102,7 +102,7 @@ def unpacked(path: Path, member: str = "") -> Iterator[io.BufferedReader]:
         if member:
             try:
                 entry = stack.enter_context(open_zip(file)).open(member)
-            except (RuntimeError, ValueError):
+            except RuntimeError, ValueError:
                 raise OnefoldError(
                     "it needs a password, or is compressed in an unusual way. Unzip it first."
                 ) from None

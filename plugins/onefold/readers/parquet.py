@@ -9,6 +9,7 @@ from typing import IO
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
+lazy from pyarrow.compute import local_timestamp
 
 from onefold.errors import OnefoldError
 from onefold.readers.batch import CHARACTERS_PER_BATCH, Batch, tidied
@@ -50,7 +51,7 @@ class Parquet:
             expect(PARQUET, stream.peek(SIGNATURE_BYTES))
             try:
                 yield seekable(stream)
-            except (pa.ArrowException, UnicodeError, pl.exceptions.PolarsError):
+            except pa.ArrowException, UnicodeError, pl.exceptions.PolarsError:
                 raise damaged() from None
 
 
@@ -83,8 +84,6 @@ def _text(name: str, column: pa.Array) -> pl.Series:
     if types.is_list(kind) or types.is_large_list(kind):
         return _joined(column, _text(name, column.flatten()))
     if types.is_timestamp(kind):  # on the clock of its own zone
-        from pyarrow.compute import local_timestamp
-
         text = pl.Series(local_timestamp(column).cast(pa.string()))
         return text.str.replace(r"(?: 00:00:00)?(?:\.\d+)?$", "")
     if isinstance(kind, pa.UuidType):
@@ -94,7 +93,7 @@ def _text(name: str, column: pa.Array) -> pl.Series:
     else:
         try:
             text = pl.Series(column.cast(pa.large_string()))
-        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        except pa.ArrowNotImplementedError, pa.ArrowInvalid:
             raise OnefoldError(f"the column '{name}' holds {kind}. Export it as text.") from None
     if types.is_floating(kind) or types.is_decimal(kind):
         return text.str.replace(r"\.0+$", "")

@@ -110,7 +110,7 @@ def _is_shown(sheet: Any) -> bool:
 def _parsing() -> Iterator[None]:
     try:
         yield
-    except (OnefoldError, MemoryError):
+    except OnefoldError, MemoryError:
         raise
     except Exception:  # openpyxl has no error of its own for a damaged part
         raise damaged() from None

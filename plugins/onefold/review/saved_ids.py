@@ -31,7 +31,7 @@ class SavedIds:
         if mark == mark_of(ids):
             return ids
         meant = self._by_mark.get(mark)
-        if not meant or not all(map(_may_be_saved_as, meant, ids)):
+        if not meant or not all(map(_may_be_saved_as, meant, ids, strict=True)):
             raise OnefoldError(
                 "the ids are not those of its `pair`, or that pair is gone. "
                 "Restore them, or empty `pair` if you mean these ids."
@@ -43,7 +43,7 @@ class SavedIds:
         if any(one.startswith("'") for one in ids):  # which marks text, in a spreadsheet as here
             return ids[0].removeprefix("'"), ids[1].removeprefix("'")
         alike = self._by_saved[_key(ids)] if any(map(AS_SAVED.fullmatch, ids)) else set()
-        if any(all(map(_is_shortened, other, ids)) for other in alike - {ids}):
+        if any(all(map(_is_shortened, other, ids, strict=True)) for other in alike - {ids}):
             raise OnefoldError(
                 "a spreadsheet saves the ids of another pair like these, without their leading zeros or last "
                 "digits. Use a sheet from `labels next`, or write the whole id after an apostrophe, as '007."

@@ -68,5 +68,5 @@ def _read(path: Path) -> dict[str, Any]:
         return dict(json.loads(path.read_text()))
     except FileNotFoundError:
         return {}
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise OnefoldError(f"{path} is damaged. Put it right, or restore it.") from None

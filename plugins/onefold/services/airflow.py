@@ -100,7 +100,7 @@ def _basics(airflow_home: Path) -> dict[str, str]:
 
 def _database_url(settings: Settings) -> str:
     server = parse_dsn(settings.metadata_server)
-    where = {key: server[key] for key in ("host", "port") if key in server}
+    where: dict[str, str] = {key: server[key] for key in ("host", "port") if key in server}
     url = URL.create(
         "postgresql+psycopg2", DATABASE, database_password(settings), database=DATABASE, query=where
     )

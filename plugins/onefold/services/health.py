@@ -20,7 +20,7 @@ def is_healthy(name: str, settings: Settings) -> bool:
         part = "metadatabase" if name == "api-server" else name.replace("-", "_")
         report = _ask("GET", f"{settings.airflow_url}/api/v2/monitor/health").json()
         return bool(report[part]["status"] == "healthy")
-    except (requests.RequestException, psycopg2.OperationalError):
+    except requests.RequestException, psycopg2.OperationalError:
         return False
 
 

@@ -1,13 +1,12 @@
 """Between Spark's rows and Polars', through Arrow."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 import polars as pl
 import pyarrow as pa
-
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
+lazy from pyspark.sql import DataFrame
+lazy from pyspark.sql.pandas.types import to_arrow_schema
+lazy from pyspark.sql.types import DataType, StructType
 
 
 def from_arrow(table: pa.Table) -> pl.DataFrame:
@@ -27,9 +26,7 @@ def as_batches(rows: pl.DataFrame, schema: pa.Schema) -> list[pa.RecordBatch]:
     return list(whole.to_arrow().cast(schema).to_batches())
 
 
-def by_partition(
-    rows: "DataFrame", work: Callable[[pl.DataFrame], pl.DataFrame], columns: str
-) -> "DataFrame":
+def by_partition(rows: DataFrame, work: Callable[[pl.DataFrame], pl.DataFrame], columns: str) -> DataFrame:
     """`work` is called on the executors, with the whole of each partition that has rows."""
     schema = arrow_schema(columns)
 
@@ -41,9 +38,6 @@ def by_partition(
 
 
 def arrow_schema(columns: str) -> pa.Schema:
-    from pyspark.sql.pandas.types import to_arrow_schema
-    from pyspark.sql.types import DataType, StructType
-
     kind = DataType.fromDDL(columns)
     assert isinstance(kind, StructType)
     return to_arrow_schema(kind)

@@ -4,7 +4,6 @@ import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
 
 import mlflow
 from matplotlib.figure import Figure
@@ -18,8 +17,6 @@ from onefold.tracking.chart import save, weights_chart
 from onefold.tracking.store import mlflow_client, tracking_uri
 from onefold_ml import pyfunc
 from onefold_ml.model import Model
-
-T = TypeVar("T")
 
 
 def open_store() -> None:
@@ -97,6 +94,6 @@ def _experiment(client: mlflow.MlflowClient, name: str) -> str:
     )
 
 
-def _keyed(values: Mapping[str, T]) -> dict[str, T]:
+def _keyed[T](values: Mapping[str, T]) -> dict[str, T]:
     """MLflow accepts few marks in a key."""
     return {re.sub(r"[^\w /-]|(?<![\w ])/", "", key)[:250]: value for key, value in values.items()}

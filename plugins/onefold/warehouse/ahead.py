@@ -2,12 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def read_ahead(batches: Iterable[T]) -> Iterator[T]:
+def read_ahead[T](batches: Iterable[T]) -> Iterator[T]:
     """The next is read while this one is used."""
     remaining = iter(batches)
     with ThreadPoolExecutor(1) as reader:

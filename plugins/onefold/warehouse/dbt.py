@@ -10,8 +10,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from dbt.cli.main import dbtRunner
 from psycopg2.extensions import parse_dsn
+lazy from dbt.cli.main import dbtRunner
 
 from onefold.config import Config
 from onefold.config.layout import digest, sides_of
@@ -106,6 +106,7 @@ def environment(database: Database, project: Path, engines_own: dict[str, str]) 
         "DBT_TARGET_PATH": str(target),
         "DBT_LOG_PATH": str(folder),
         "DBT_LOG_LEVEL_FILE": "none",
+        "PYTHON_DOTENV_DISABLED": "1",  # or dbt, once imported, takes ours too from any .env that it finds
         "PGCLIENTENCODING": "UTF8",
         **engines_own,
         **{

@@ -38,7 +38,7 @@ class Pair(NamedTuple):
     right_source: str
 
     @classmethod
-    def of(cls, row: Any) -> "Pair":
+    def of(cls, row: Any) -> Pair:
         return cls._make(getattr(row, column) for column in cls._fields)
 
 

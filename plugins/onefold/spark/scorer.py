@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import polars as pl
 from psycopg2 import sql
@@ -83,7 +82,7 @@ class SparkScorer(Scorer):
     def _each(self, rows: DataFrame, count: int, together: str, step: Step, columns: str) -> DataFrame:
         shared = self.shared
         rows = rows.repartition(self.tables.partitions(count, ROWS_PER_PARTITION), together)
-        return by_partition(rows, lambda partition: partial(step, *shared.value)(partition), columns)
+        return by_partition(rows, lambda part: step(shared.value[0], shared.value[1], part), columns)
 
     def _with_both_values(self, pairs: DataFrame) -> DataFrame:
         """By way of the records, so that the wide rows are shuffled twice and not once for each field."""

@@ -49,7 +49,8 @@ class Assessment:
         shift: Floats = np.zeros(len(bits[0]))
         if self.model.forest:
             shift = log_odds(self.scores()[rows]) - log_odds(self.belief[SAME][rows])
-        return np.stack([*bits, *(one.fits_many()[rows] for one in found), shift], axis=1, dtype=np.float32)
+        columns: list[Floats | Flags] = [*bits, *(one.fits_many()[rows] for one in found), shift]
+        return np.stack(columns, axis=1, dtype=np.float32)
 
     def features(self, rows: Flags) -> Features:
         found = {f"log odds: {name}": log_odds(chance[rows]) for name, chance in self.belief.items()}

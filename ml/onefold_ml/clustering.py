@@ -57,11 +57,11 @@ class Clustering:
         is_torn = (belief < threshold) & (np.bincount(group)[group] > 1)
         if is_torn.any():
             is_reached = np.isin(group, group[is_torn])
-            is_reached[self.edges[0, is_reached[self.edges[1]]]] = True
+            one, other, _ = self.edges
+            is_reached[one[is_reached[other]]] = True
             group = _named_by_member(np.where(is_torn, -1 - self.records, group))
-            belief = np.where(
-                is_reached, self._belief(self.edges[:, is_reached[self.edges[0]]], group), belief
-            )
+            anew = self._belief(self.edges.compress(is_reached[one], axis=1), group)
+            belief = np.where(is_reached, anew, belief)
         return group, belief
 
     def _belief(self, edges: Integers, group: Integers) -> Floats:
@@ -75,7 +75,9 @@ class Clustering:
 
     def _links(self, edges: Integers, a: Integers, b: Integers, *, of_records: bool = False) -> pl.DataFrame:
         """The log odds of one entity, for each group in `a` and each group in `b` that an edge joins."""
-        one, other, row = edges if of_records else edges[:, a[edges[0]] < b[edges[1]]]
+        one, other, row = edges
+        if not of_records:
+            one, other, row = edges.compress(a[one] < b[other], axis=1)
         packed, link, count = np.unique(a[one] << 32 | b[other], return_inverse=True, return_counts=True)
         of_a, of_b = packed >> 32, packed & 0xFFFFFFFF
         size_a, size_b = np.bincount(a)[of_a], np.bincount(b)[of_b] - (of_records & (b[of_a] == of_b))

@@ -8,6 +8,7 @@ import polars as pl
 from scipy.sparse import csr_array, csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
+from onefold_ml.arrays import Floats, Integers
 from onefold_ml.grams import GRAMS, Rarity, unit
 
 LEAST_PRODUCT = 0.02
@@ -60,7 +61,9 @@ class Index:
         firsts = np.array([SHELF * shelf for shelf, _ in rows], np.int32)
         grams = np.repeat(firsts, [len(blob) // POSTING.itemsize for _, blob in rows]) + postings["on_shelf"]
         scale = (1 + NUDGE * (records["record_key"] / 2.0**63)).fill_null(0).to_numpy()
-        found = postings["weight"] * scale[postings["position"]], (grams, postings["position"])
+        position: Integers = postings["position"]
+        weight: Floats = postings["weight"]
+        found = weight * scale[position], (grams, position)
         return cls(csr_matrix(found, (GRAMS, records.height)), records)
 
     def nearest(self, probes: csr_array, count: int, threads: int) -> pl.DataFrame:

@@ -16,6 +16,7 @@ from onefold.spark import functions
 SETTINGS = {
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
+    "spark.sql.ui.explainMode": "simple",  # each plan is written out, even with no UI
     "spark.sql.catalogImplementation": "in-memory",
     "spark.sql.adaptive.forceOptimizeSkewedJoin": "true",
     "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes": "64MB",

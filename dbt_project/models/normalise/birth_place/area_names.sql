@@ -16,15 +16,15 @@ areas as (
         former.name
     from (
         values
-        ('04', 'Basses-Alpes'),
-        ('17', 'Charente-Inférieure'),
-        ('20', 'Corse'),
-        ('22', 'Côtes-du-Nord'),
-        ('44', 'Loire-Inférieure'),
-        ('64', 'Basses-Pyrénées'),
-        ('75', 'Seine'),
-        ('76', 'Seine-Inférieure'),
-        ('78', 'Seine-et-Oise')
+            ('04', 'Basses-Alpes'),
+            ('17', 'Charente-Inférieure'),
+            ('20', 'Corse'),
+            ('22', 'Côtes-du-Nord'),
+            ('44', 'Loire-Inférieure'),
+            ('64', 'Basses-Pyrénées'),
+            ('75', 'Seine'),
+            ('76', 'Seine-Inférieure'),
+            ('78', 'Seine-et-Oise')
     ) as former (area, name)
 ),
 

@@ -1,4 +1,4 @@
-FROM python:3.15-slim
+FROM python:3.14-slim
 
 WORKDIR /opt/onefold
 # The libraries first, so that a change to onefold does not install them again.

@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python3.14
 BIN := .venv/bin
 UV := $(BIN)/uv --no-python-downloads
 
@@ -32,7 +32,7 @@ geography: $(BIN)/uv
 
 # Pins that still fit are kept. To move them all: make constraints UPGRADE=1
 constraints: $(BIN)/uv
-	$(UV) pip compile pyproject.toml --all-extras --universal --python-version 3.15 $(if $(UPGRADE),--upgrade) \
+	$(UV) pip compile pyproject.toml --all-extras --universal --python-version 3.14 $(if $(UPGRADE),--upgrade) \
 		--quiet --no-annotate --custom-compile-command 'make constraints' --output-file constraints.txt
 
 # Without bytecode, every import is several times slower.
@@ -46,8 +46,8 @@ constraints: $(BIN)/uv
 	@touch $@
 
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15))' \
-		|| { echo "onefold needs Python 3.15 or later. Name one with: make PYTHON=python3.15" >&2; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 14))' \
+		|| { echo "onefold needs Python 3.14. Name one with: make PYTHON=/path/to/python" >&2; exit 1; }
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null \
 		|| { echo "$(PYTHON) cannot make a virtual environment. On Debian or Ubuntu, install its venv package." >&2; exit 1; }
 	$(PYTHON) -m venv .venv

@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 import numpy as np
 import polars as pl
-lazy from scipy.sparse import coo_array, csr_array
-lazy from scipy.sparse.csgraph import connected_components
+from scipy.sparse import coo_array, csr_array
+from scipy.sparse.csgraph import connected_components
 
 from onefold_ml.arrays import Floats, Integers, logit, positions
 from onefold_ml.model import SAME, Model

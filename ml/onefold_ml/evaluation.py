@@ -7,7 +7,7 @@ of links is drawn from a beta confidence distribution, and then the links among 
 from dataclasses import dataclass, replace
 
 import numpy as np
-lazy from scipy.stats import beta
+from scipy.stats import beta
 
 from onefold_ml.arrays import Flags, Floats, Integers
 

@@ -7,7 +7,7 @@ from itertools import cycle
 
 import numpy as np
 import polars as pl
-lazy from scipy.sparse import csr_array
+from scipy.sparse import csr_array
 
 from onefold_ml.arrays import Floats, Integers
 
@@ -18,7 +18,7 @@ PRIOR_TEXTS = 100
 ALL = -1  # stands for a gram in the row of totals
 PAIRED_WORDS, END = 8, 4  # how many open a text, and the letters of each that count
 
-type Terms = Callable[[pl.Series], csr_array]  # what an index is made of
+Terms = Callable[[pl.Series], csr_array]  # what an index is made of
 
 
 def grams(texts: pl.Series) -> csr_array:

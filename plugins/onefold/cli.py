@@ -1,4 +1,4 @@
-"""The command line. The commands are imported lazily, so that --help answers at once."""
+"""The command line. Each command imports what it needs, so that --help answers at once."""
 
 import gc
 import os
@@ -10,26 +10,6 @@ from typing import Annotated, Literal
 import typer
 
 from onefold.errors import OnefoldError
-lazy import onefold.commands.backup
-lazy import onefold.commands.dbt
-lazy import onefold.commands.demo
-lazy import onefold.commands.evaluate
-lazy import onefold.commands.explain
-lazy import onefold.commands.export
-lazy import onefold.commands.forget
-lazy import onefold.commands.init
-lazy import onefold.commands.labels
-lazy import onefold.commands.preview
-lazy import onefold.commands.report
-lazy import onefold.commands.review
-lazy import onefold.commands.run
-lazy import onefold.commands.search
-lazy import onefold.commands.serve
-lazy import onefold.commands.services
-lazy import onefold.commands.sql
-lazy import onefold.commands.train
-lazy import onefold.commands.users
-lazy from onefold import aside
 
 app = typer.Typer(
     help="Find the records that describe the same person, organisation or product.",
@@ -44,7 +24,9 @@ ConfigPath = Annotated[Path, typer.Argument(metavar="CONFIG", help="The configur
 @app.command()
 def demo(size: Annotated[int, typer.Option(min=100, help="Deaths, and clients.")] = 20_000) -> None:
     """Make sample files, run the Airflow DAG on them, and show the result."""
-    onefold.commands.demo.demo(size)
+    from onefold.commands.demo import demo
+
+    demo(size)
 
 
 @app.command()
@@ -53,13 +35,17 @@ def init(
     other: Annotated[Path | None, typer.Argument(help="A file to link it with, or INSEE's register.")] = None,
 ) -> None:
     """Print a configuration guessed from the files. Save it in the current folder."""
-    onefold.commands.init.init([file, other] if other else [file])
+    from onefold.commands.init import init
+
+    init([file, other] if other else [file])
 
 
 @app.command()
 def preview(config: ConfigPath, rows: Annotated[int, typer.Option(min=1, max=1000)] = 5) -> None:
     """Show some rows as read and as normalised. The results are left alone."""
-    onefold.commands.preview.preview(config, rows)
+    from onefold.commands.preview import preview
+
+    preview(config, rows)
 
 
 @app.command()
@@ -79,9 +65,13 @@ def run(
     ] = None,
 ) -> None:
     """Bring the results up to date with the files."""
+    from onefold import aside
+
     with aside.second_process():
         aside.prepare("onefold.quality.expectations")
-        onefold.commands.run.run(config, month, accept, refit, model, engine)
+        from onefold.commands.run import run
+
+        run(config, month, accept, refit, model, engine)
 
 
 @app.command()
@@ -98,15 +88,19 @@ def export(
     out: Annotated[Path, typer.Argument(help="A .csv, .xlsx or .parquet file.")],
 ) -> None:
     """Write a result table, or your own file with its matches."""
-    onefold.commands.export.export(config, table, out)
+    from onefold.commands.export import export
+
+    export(config, table, out)
 
 
 @app.command()
 def sql(config: ConfigPath, query: Annotated[str | None, typer.Argument()] = None) -> None:
     """Open psql on the results, or print one query as CSV."""
+    from onefold.commands.sql import open_psql, print_query
+
     if query is None:
-        raise typer.Exit(onefold.commands.sql.open_psql(config))
-    onefold.commands.sql.print_query(config, query)
+        raise typer.Exit(open_psql(config))
+    print_query(config, query)
 
 
 labels = typer.Typer(help="Your verdicts on pairs, which outrank the model.", no_args_is_help=True)
@@ -129,29 +123,39 @@ def next_labels(
     reviewer: Reviewer = None,
 ) -> None:
     """Write the pairs to judge next, with an empty verdict."""
-    onefold.commands.labels.write_next(config, out, count, purpose, reviewer)
+    from onefold.commands.labels import write_next
+
+    write_next(config, out, count, purpose, reviewer)
 
 
 @labels.command("import")
 def import_labels(config: ConfigPath, file: Path, reviewer: Reviewer = None) -> None:
     """Read a sheet of left_id, right_id and verdict: same, different or unsure."""
-    onefold.commands.labels.import_labels(config, file, reviewer)
+    from onefold.commands.labels import import_labels
+
+    import_labels(config, file, reviewer)
 
 
 @app.command()
 def review(config: ConfigPath, purpose: PurposeOption = "teach") -> None:
     """Judge pairs in the terminal."""
-    onefold.commands.review.review(config, purpose)
+    from onefold.commands.review import review
+
+    review(config, purpose)
 
 
 @app.command()
 def train(config: ConfigPath) -> None:
     """Train a forest on the verdicts. If it is better, make it the champion and score again."""
+    from onefold import aside
+
     with aside.second_process():
         aside.prepare("onefold.tracking.contest")
         aside.prepare("onefold.tracking.registry:open_store")
         aside.prepare("onefold.quality.expectations")
-        onefold.commands.train.train(config)
+        from onefold.commands.train import train
+
+        train(config)
 
 
 TruthPath = Annotated[
@@ -174,7 +178,9 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")] = False,
 ) -> None:
     """Measure precision and recall, and find the thresholds for your costs or precision."""
-    onefold.commands.evaluate.evaluate(config, truth, wrong_cost, missed_cost, precision, as_json=as_json)
+    from onefold.commands.evaluate import evaluate
+
+    evaluate(config, truth, wrong_cost, missed_cost, precision, as_json=as_json)
 
 
 @app.command()
@@ -182,7 +188,9 @@ def report(
     config: ConfigPath, out: Annotated[Path, typer.Argument(metavar="OUT.html")], truth: TruthPath = None
 ) -> None:
     """Write the results as one page of counts and charts, with no personal data."""
-    onefold.commands.report.report(config, out, truth)
+    from onefold.commands.report import report
+
+    report(config, out, truth)
 
 
 @app.command()
@@ -194,13 +202,17 @@ def search(
     limit: Annotated[int, typer.Option(help="Candidates for each identity.")] = 5,
 ) -> None:
     """Look for identities among the loaded records. What you look for is stored nowhere."""
-    onefold.commands.search.search(config, values or [], file, out, limit)
+    from onefold.commands.search import search
+
+    search(config, values or [], file, out, limit)
 
 
 @app.command()
 def explain(config: ConfigPath, left: str, right: str) -> None:
     """Say why two records match, or why not. Give their ids, as ID or SOURCE:ID."""
-    onefold.commands.explain.explain(config, left, right)
+    from onefold.commands.explain import explain
+
+    explain(config, left, right)
 
 
 @app.command()
@@ -210,13 +222,17 @@ def forget(
     file: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A loaded file.")] = None,
 ) -> None:
     """Erase records or files from every table. Loading them again does not bring them back."""
-    onefold.commands.forget.forget(config, ids or [], file or [])
+    from onefold.commands.forget import forget
+
+    forget(config, ids or [], file or [])
 
 
 @app.command()
 def backup(config: ConfigPath, file: Path) -> None:
     """Write the results, history, models and loaded files to one file."""
-    onefold.commands.backup.backup(config, file)
+    from onefold.commands.backup import backup
+
+    backup(config, file)
 
 
 @app.command()
@@ -226,13 +242,17 @@ def restore(
     replace: Annotated[bool, typer.Option("--replace", help="Lose the present results.")] = False,
 ) -> None:
     """Go back to a backup, in one transaction."""
-    onefold.commands.backup.restore(config, file, replace=replace)
+    from onefold.commands.backup import restore
+
+    restore(config, file, replace=replace)
 
 
 @app.command(context_settings={"ignore_unknown_options": True})
 def dbt(config: ConfigPath, arguments: list[str]) -> None:
     """Run dbt on the work tables, for example `docs generate --static` or `test`."""
-    onefold.commands.dbt.dbt(config, arguments)
+    from onefold.commands.dbt import dbt
+
+    dbt(config, arguments)
 
 
 @app.command()
@@ -242,19 +262,25 @@ def up(
     ] = None,
 ) -> None:
     """Start Postgres, Airflow, MLflow and the review app, with a DAG for each configuration."""
-    onefold.commands.services.up(configs or [])
+    from onefold.commands.services import up
+
+    up(configs or [])
 
 
 @app.command()
 def down() -> None:
     """Stop the services. Results, history and passwords are kept."""
-    onefold.commands.services.down()
+    from onefold.commands.services import down
+
+    down()
 
 
 @app.command()
 def status() -> None:
     """Show whether the services answer, with their addresses and logins."""
-    raise typer.Exit(0 if onefold.commands.services.status() else 1)
+    from onefold.commands.services import status
+
+    raise typer.Exit(0 if status() else 1)
 
 
 users = typer.Typer(help="Accounts for Airflow and the review app of `up`.", no_args_is_help=True)
@@ -264,25 +290,33 @@ app.add_typer(users, name="users")
 @users.command("add")
 def add_user(name: str, role: Annotated[str, typer.Option(help="reviewer or viewer.")] = "reviewer") -> None:
     """Make an account, and print its password."""
-    onefold.commands.users.add_user(name, role)
+    from onefold.commands.users import add_user
+
+    add_user(name, role)
 
 
 @users.command("remove")
 def remove_user(name: str) -> None:
     """End an account and its sessions. Its verdicts are kept."""
-    onefold.commands.users.remove_user(name)
+    from onefold.commands.users import remove_user
+
+    remove_user(name)
 
 
 @users.command("list")
 def list_users() -> None:
     """Show the accounts that were added, with their roles."""
-    onefold.commands.users.list_users()
+    from onefold.commands.users import list_users
+
+    list_users()
 
 
 @app.command(hidden=True)
 def serve(service: str, check: Annotated[bool, typer.Option(help="Only ask if it answers.")] = False) -> None:
     """Run one service in the foreground."""
-    onefold.commands.serve.serve(service, check=check)
+    from onefold.commands.serve import serve
+
+    serve(service, check=check)
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ This one is Postgres too, so it has nothing to carry between the two. The other 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
+from pkgutil import resolve_name
 
 from psycopg2 import sql
 
@@ -18,7 +19,6 @@ from onefold.readers.batch import Batch
 from onefold.warehouse import files, stock
 from onefold.warehouse.database import Database
 from onefold.warehouse.tables import Tables
-lazy from onefold.spark.engine import SparkEngine
 
 Read = Callable[[], Iterator[Batch]]
 Watch = Callable[[Iterator[Batch]], Iterator[Batch]]  # reports on a file that this process reads
@@ -96,7 +96,7 @@ def engine_of(database: Database, config: Config) -> Iterator[Engine]:
     kind: type[Engine] = Engine
     if config.engine == SPARK:
         _require_spark()
-        kind = SparkEngine
+        kind = resolve_name("onefold.spark.engine:SparkEngine")
     engine = kind(database, config)
     with engine.opened, engine.worded_failures():
         yield engine

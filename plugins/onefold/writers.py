@@ -10,8 +10,6 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import polars as pl
-lazy import xlsxwriter
-lazy from xlsxwriter.utility import xl_col_to_name
 
 from onefold.errors import OnefoldError
 
@@ -40,6 +38,9 @@ def write_csv(rows: pl.LazyFrame, path: Path | IO[bytes], delimiter: str = ",") 
 
 def write_xlsx(rows: pl.LazyFrame, path: Path) -> None:
     """XlsxWriter makes the workbook and its header. It is slow at cells, so polars spells out the rows."""
+    import xlsxwriter
+    from xlsxwriter.utility import xl_col_to_name
+
     schema = rows.collect_schema()
     longest = pl.max_horizontal(0, pl.col(pl.String).str.len_chars().max())
     count, length = rows.select(pl.len(), longest).collect().row(0)

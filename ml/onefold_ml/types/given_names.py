@@ -7,7 +7,6 @@ from itertools import permutations
 
 import numpy as np
 import polars as pl
-lazy from nicknames import NickNamer
 
 from onefold_ml.arrays import (
     FAR,
@@ -141,6 +140,8 @@ def _first_name(
 @cache
 def _nicknames() -> pl.Series:
     """Each name with each of its nicknames, and those with one another, both ways round."""
+    from nicknames import NickNamer
+
     families = ({name, *others} for name, others in NickNamer().nickname_lookup.items())
     return pl.Series(
         sorted({f"{one} {other}".upper() for family in families for one, other in permutations(family, 2)})

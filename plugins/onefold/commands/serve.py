@@ -9,7 +9,6 @@ from onefold.services import airflow, mlflow, processes
 from onefold.services.health import is_healthy
 from onefold.services.relay import relay
 from onefold.services.settings import Settings
-lazy from onefold.services.prepare import prepare
 
 AIRFLOW_OPTIONS = {"api-server": [], "scheduler": ["--skip-serve-logs"], "dag-processor": []}
 AUTH_MANAGER = {"AIRFLOW__CORE__AUTH_MANAGER": "onefold.services.auth_manager.AuthManager"}
@@ -27,6 +26,8 @@ def serve(name: str, *, check: bool) -> None:
     if processes.MARK in os.environ:
         processes.end(processes.marked(name), patience=10)  # workers left by a crash may hold its port
     if name == "prepare":
+        from onefold.services.prepare import prepare  # the others do without its libraries
+
         prepare(settings, airflow.service_environment(settings))
     elif name == "postgres":
         relay(settings)

@@ -21,7 +21,6 @@ from onefold.warehouse.analysts import ANALYST
 from onefold.warehouse.database import connect
 from onefold.warehouse.server import private_server
 from onefold.web import PREFIX
-lazy from onefold.orchestration.catalogue import read_all
 
 PATIENCE = 300  # seconds for the services to answer
 
@@ -86,7 +85,9 @@ def _names(paths: list[Path]) -> set[str]:
     basics = airflow.environment(folder("airflow"), paths)
     os.environ.clear()
     os.environ.update(basics)
-    configs, mistakes = read_all(paths)  # only now is Airflow imported, with that environment
+    from onefold.orchestration.catalogue import read_all
+
+    configs, mistakes = read_all(paths)
     if mistakes:
         raise OnefoldError("\n".join(mistakes.values()))
     if "ONEFOLD_DATABASE_URL" in own_servers():

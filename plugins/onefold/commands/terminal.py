@@ -4,13 +4,15 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-lazy from onefold.review.sides import Piece, Row
+if TYPE_CHECKING:
+    from onefold.review.sides import Piece, Row
 
 
 class _Remarks(Console):

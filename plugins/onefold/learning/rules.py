@@ -19,7 +19,6 @@ from onefold.warehouse.runs import Request, as_last_run, last_published, take_tu
 from onefold.warehouse.texts import listed
 from onefold_ml.blocking import Plan
 from onefold_ml.covering import ENOUGH_TO_DROP, learnt_rules
-lazy from onefold.warehouse import dbt
 
 MOST_MATCHES = 200_000
 MATCHES = f"""
@@ -66,6 +65,8 @@ def _learnt_plan(database: Database, config: Config, plan: Plan) -> Plan | None:
     if not is_labelled.any() and found.height < ENOUGH_TO_DROP:
         return None
     if not database.has("work", "left_sample"):  # a rebuild makes none
+        from onefold.warehouse import dbt  # slow to import
+
         dbt.build(Engine(database, config), "left_sample", "right_sample")
     samples, own = blocking.samples(database, config), blocking.own_rules(config)
     rules = learnt_rules(fields_of(config), plan.rules, own, samples, (lefts, rights), is_labelled)

@@ -15,7 +15,6 @@ from onefold.orchestration.notifying import notify_withdrawal
 from onefold.pipeline import STAGES, run_stages
 from onefold.summary import Outcome
 from onefold.warehouse.runs import Request
-lazy from onefold.learning.train import train
 
 
 class Refuse(BaseOperator):
@@ -92,6 +91,8 @@ class Train(BaseOperator):
         self.config = config
 
     def execute(self, context: Context) -> None:
+        from onefold.learning.train import train  # scikit-learn would slow every parse of the DAGs
+
         with _final_unless_transient():
             training = train(
                 Request(self.config, f"Airflow training {context['run_id']}", accepted_by=_user(context))

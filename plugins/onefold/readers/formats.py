@@ -16,8 +16,6 @@ from onefold.readers.packing import COMPRESSIONS, Opener, is_workbook, open_zip,
 from onefold.readers.signatures import PARQUET, SIGNATURE_BYTES, ZIP, kind_of
 from onefold.readers.table import Table
 from onefold.readers.text import decoded
-lazy from onefold.readers.parquet import Parquet
-lazy from onefold.readers.xlsx import Workbook
 
 BY_SUFFIX = {
     ".xlsx": "xlsx", ".xlsm": "xlsx", ".parquet": "parquet", ".pq": "parquet",
@@ -61,7 +59,11 @@ def _table(open_bytes: Opener, format_name: str | None, source: Source | None = 
     if source and source.widths:
         return FixedWidth(open_text, source.widths)
     if format_name == "xlsx":
+        from onefold.readers.xlsx import Workbook
+
         return Workbook(open_bytes, source.sheet if source else None)
     if format_name == "parquet":
+        from onefold.readers.parquet import Parquet
+
         return Parquet(open_bytes)
     return JsonLines(open_text) if format_name == "json-lines" else Delimited(open_text)

@@ -9,7 +9,6 @@ from typing import IO
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
-lazy from pyarrow.compute import local_timestamp
 
 from onefold.errors import OnefoldError
 from onefold.readers.batch import CHARACTERS_PER_BATCH, Batch, tidied
@@ -84,6 +83,8 @@ def _text(name: str, column: pa.Array) -> pl.Series:
     if types.is_list(kind) or types.is_large_list(kind):
         return _joined(column, _text(name, column.flatten()))
     if types.is_timestamp(kind):  # on the clock of its own zone
+        from pyarrow.compute import local_timestamp
+
         text = pl.Series(local_timestamp(column).cast(pa.string()))
         return text.str.replace(r"(?: 00:00:00)?(?:\.\d+)?$", "")
     if isinstance(kind, pa.UuidType):

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from functools import partial
 
 import polars as pl
-lazy import phonenumbers
-lazy from anyascii import anyascii
 
 from onefold.config.layout import Input, Side
 from onefold.config.schema import NIR
@@ -60,6 +58,8 @@ def prepared(side: Side, rows: pl.DataFrame) -> dict[tuple[str, str], pl.Series]
 
 
 def _in_latin_letters(text: str) -> str:
+    from anyascii import anyascii
+
     def spelt(letters: re.Match[str]) -> str:
         latin = anyascii(letters[0]).replace("'", "")
         return latin.upper() if letters[0][1:].isupper() else latin
@@ -70,6 +70,7 @@ def _in_latin_letters(text: str) -> str:
 
 def _phones(values: pl.Series, _: Input) -> pl.Series:
     """Without the country's code, which a national spelling lacks."""
+    import phonenumbers
 
     def national(text: str) -> str:
         first = re.split(r"(?<=[\d .-]{9})(?:[/;,]|o[ru] )(?= *[+0(])", re.sub(ABROAD, "+", text))[0]

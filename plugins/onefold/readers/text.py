@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import TextIO
 
-lazy import chardet
+import chardet
 
 from onefold.errors import OnefoldError, about
 from onefold.readers import batch

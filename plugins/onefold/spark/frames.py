@@ -1,12 +1,13 @@
 """Between Spark's rows and Polars', through Arrow."""
 
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 import polars as pl
 import pyarrow as pa
-lazy from pyspark.sql import DataFrame
-lazy from pyspark.sql.pandas.types import to_arrow_schema
-lazy from pyspark.sql.types import DataType, StructType
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
 
 
 def from_arrow(table: pa.Table) -> pl.DataFrame:
@@ -38,6 +39,9 @@ def by_partition(rows: DataFrame, work: Callable[[pl.DataFrame], pl.DataFrame], 
 
 
 def arrow_schema(columns: str) -> pa.Schema:
+    from pyspark.sql.pandas.types import to_arrow_schema
+    from pyspark.sql.types import DataType, StructType
+
     kind = DataType.fromDDL(columns)
     assert isinstance(kind, StructType)
     return to_arrow_schema(kind)

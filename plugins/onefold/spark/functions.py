@@ -4,14 +4,15 @@ import math
 import unicodedata
 from collections.abc import Callable
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
-lazy from pyspark.sql import SparkSession
-lazy from pyspark.sql.pandas.functions import arrow_udf
-lazy from pyspark.sql.types import DataType, IntegerType, LongType, StringType
 
 from onefold.spark.hashing import hashtext, hashtextextended
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
 
 SETTINGS = {
     # dbt-spark turns this off for the whole session, so it is off from the start: a bad cast gives null.
@@ -32,6 +33,9 @@ def literal(text: str) -> str:
 
 def register(spark: SparkSession) -> None:
     """Under Postgres's names. They last for the session, so no view in the catalog can call them."""
+    from pyspark.sql.pandas.functions import arrow_udf
+    from pyspark.sql.types import DataType, IntegerType, LongType, StringType
+
     returns: dict[Callable[..., pa.Array], DataType] = {
         hashtext: IntegerType(),
         hashtextextended: LongType(),

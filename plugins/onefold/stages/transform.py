@@ -7,8 +7,6 @@ from onefold.plan import Work, plan_of
 from onefold.warehouse import blocking, models, stock, texts
 from onefold.warehouse.runs import Counts, Run
 from onefold.warehouse.scores import PAIR
-lazy from onefold.warehouse import dbt
-lazy from onefold.warehouse.neighbours import find_neighbours
 
 NORMALISING = ("+field_profiles", "records")
 BLOCKING = (
@@ -24,6 +22,8 @@ NEWLY_JUDGED = f"""
 
 
 def prepare(run: Run) -> None:
+    from onefold.warehouse import dbt
+
     dbt.parsed(run.engine)
 
 
@@ -87,6 +87,8 @@ def _propose_pairs(run: Run) -> None:
     if _is_sampled_first(run):
         texts.store_gram_counts(engine, plan.terms)
     if plan.neighbours:
+        from onefold.warehouse.neighbours import find_neighbours  # few jobs need its libraries
+
         find_neighbours(database, config, plan, is_whole=plan_of(run).work.is_whole)
     engine.send_judged()
     _build(run, *BLOCKING)
@@ -116,6 +118,8 @@ def _is_sampled_first(run: Run) -> bool:
 
 
 def _build(run: Run, *selection: str) -> None:
+    from onefold.warehouse import dbt  # slow to import
+
     work = plan_of(run).work
     fixed = [] if work == Work.FIT else ["tag:counted", "tag:sampled"]
     options = ["--full-refresh"] if work.is_whole else ["--exclude", "tag:reference"]

@@ -6,7 +6,6 @@ from typing import IO, Any
 
 import numpy as np
 from matplotlib.figure import Figure
-lazy from sklearn.metrics import precision_recall_curve, roc_curve
 
 from onefold_ml.arrays import Flags, Floats
 
@@ -66,6 +65,8 @@ def importances_chart(importances: dict[str, float]) -> Figure:
 
 def curves_chart(truth: Flags, scores: Floats, weights: Floats | None = None) -> Figure:
     """ROC, precision and recall, and calibration. `truth` must hold both answers."""
+    from sklearn.metrics import precision_recall_curve, roc_curve  # slow, and a fit does without
+
     weights = np.ones(len(scores)) if weights is None else weights
     precision, recall, _ = precision_recall_curve(truth, scores, sample_weight=weights)
     tenths = np.unique(np.minimum(scores * 10, 9).astype(int), return_inverse=True)[1]

@@ -7,14 +7,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
-
-lazy import mlflow
-lazy from mlflow import MlflowClient
-lazy from sqlalchemy import Engine, event
+from typing import TYPE_CHECKING, Any
 
 from onefold.errors import OnefoldError
 from onefold.machine import state_folder
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
 
 
 def own_store() -> Path | None:
@@ -27,6 +26,8 @@ def tracking_uri() -> str:
 
 @contextmanager
 def mlflow_client() -> Iterator[MlflowClient]:
+    import mlflow
+
     for library in ("mlflow", "alembic"):
         logging.getLogger(library).setLevel(logging.ERROR)
     try:
@@ -39,6 +40,8 @@ def mlflow_client() -> Iterator[MlflowClient]:
 
 def _create(store: Path) -> None:
     """Under another name, so that no half of a store is ever left, and no step waits for the disk."""
+    import mlflow
+    from sqlalchemy import Engine, event
 
     def hasten(connection: Any, _: object) -> None:
         if isinstance(connection, sqlite3.Connection):

@@ -12,7 +12,6 @@ from functools import cache
 from pathlib import Path
 
 from platformdirs import site_cache_path, user_cache_path
-lazy import rattler
 
 from onefold.errors import OnefoldError
 
@@ -81,6 +80,8 @@ def _downloaded(version: int) -> Path:
 
 
 async def _install(specification: str, prefix: Path, packages: Path) -> None:
+    import rattler
+
     records = await rattler.solve(
         ["conda-forge"],
         [specification],

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from psycopg2.extensions import parse_dsn
-lazy from dbt.cli.main import dbtRunner
 
 from onefold.config import Config
 from onefold.config.layout import digest, sides_of
@@ -173,6 +172,8 @@ def _models_alone(name: str, types: set[str]) -> Path:
 
 def _invoke(engine: Engine, project: Path, manifest: Any, given: object, *arguments: str) -> Any:
     with environment(engine.database, project, engine.dbt_variables()):
+        from dbt.cli.main import dbtRunner  # here, since it looks for a .env as it is imported
+
         return dbtRunner(manifest, [_report]).invoke([*arguments, "--vars", json.dumps(given)])
 
 

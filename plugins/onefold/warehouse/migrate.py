@@ -3,9 +3,6 @@
 from pathlib import Path
 
 import psycopg2
-lazy import sqlalchemy
-lazy from alembic import command
-lazy from alembic.config import Config
 
 from onefold.errors import OnefoldError
 from onefold.warehouse.analysts import admit_analysts
@@ -31,6 +28,11 @@ def migrate(database: Database) -> None:
 
 
 def _upgrade(database: Database) -> None:
+    # Slow to import, and seldom needed.
+    import sqlalchemy
+    from alembic import command
+    from alembic.config import Config
+
     for schema in database.schemas:
         if not database.value(
             "select 1 from pg_namespace where nspname = {name}", name=database.schemas[schema]

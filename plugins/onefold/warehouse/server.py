@@ -21,7 +21,6 @@ from typing import IO, Any
 
 from onefold.errors import OnefoldError
 from onefold.machine import CORES, MEMORY_MB, state_folder
-lazy from onefold.warehouse.binaries import binaries
 
 USER = "onefold"
 PORT = 5432  # only part of the socket's name: the server listens on no network address
@@ -55,6 +54,8 @@ LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 @contextmanager
 def private_server() -> Iterator[str]:
     """The server's connection string, good until the block ends."""
+    from onefold.warehouse.binaries import binaries  # here, so that the keeper starts sooner
+
     folder = state_folder("postgres")
     made_by = folder / "server" / "data" / "PG_VERSION"
     programs = binaries(int(made_by.read_text()) if made_by.exists() else None)

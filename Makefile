@@ -23,8 +23,9 @@ lint: install
 pytest: install
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder --ignore tests/spark
 
-# It needs Java.
+# It needs Java. mypy runs again, since it now has Spark's types.
 test-spark: .venv/spark-installed
+	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/spark
 
 geography: $(BIN)/uv

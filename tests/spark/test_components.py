@@ -23,7 +23,7 @@ def small_partitions(monkeypatch):
 def test_duplicates_are_those_of_postgres_and_a_merge_lasts(job):
     write_people(job.folder, job.name, 600)
     twins = Twins(job)
-    twins.settings["fields"] = {name: name for name in ("given_names", "surname", "birth_date", "email")}
+    del twins.settings["fields"]["town"], twins.settings["fields"]["address"]
     for source in twins.settings["sources"].values():
         source["columns"] = {k: v for k, v in source["columns"].items() if k in twins.settings["fields"]}
     twins.run_both()

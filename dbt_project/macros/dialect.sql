@@ -85,7 +85,7 @@
 {% macro postgres__replace_words(text, replacements) -%}
     array_to_string(array(
         select coalesce(cast('{{ replacements | tojson }}' as jsonb) ->> word, word)
-        from unnest(string_to_array({{ text }}, ' ')) as word
+        from (select unnest(string_to_array({{ text }}, ' ')) as word) as words
     ), ' ')
 {%- endmacro %}
 
@@ -178,6 +178,27 @@
 {%- endmacro %}
 
 
+{# The same as `in`, for a query of bigints. Its model needs the pre-hook `allow_lists`. #}
+{% macro is_listed(number, query) -%}
+    {{ adapter.dispatch('is_listed', 'onefold')(number, query) }}
+{%- endmacro %}
+
+{% macro postgres__is_listed(number, query) -%}
+    {{ number }} = any(pg_temp.listed($query${{ query }}$query$))
+{%- endmacro %}
+
+
+{# The planner calls an immutable function itself, and probes the list in half the time that a subquery takes. #}
+{% macro allow_lists() -%}
+    {{ adapter.dispatch('allow_lists', 'onefold')() }}
+{%- endmacro %}
+
+{% macro postgres__allow_lists() -%}
+    create or replace function pg_temp.listed(query text, out list bigint[]) immutable parallel safe
+    language plpgsql as $$ begin execute 'select array(' || query || ')' into list; end $$
+{%- endmacro %}
+
+
 {# Ends a query whose columns are costly, lest the planner compute them again wherever they are used. #}
 {% macro computed_once() -%}
     {{ adapter.dispatch('computed_once', 'onefold')() }}
@@ -225,16 +246,6 @@
 
 {% macro postgres__early_filter(condition) -%}
     {{ condition }}
-{%- endmacro %}
-
-
-{# A relation whose rows do not matter if it has more than a few. #}
-{% macro unless_many(relation, few) -%}
-    {{ adapter.dispatch('unless_many', 'onefold')(relation, few) }}
-{%- endmacro %}
-
-{% macro postgres__unless_many(relation, few) -%}
-    {{ relation }}
 {%- endmacro %}
 
 

@@ -102,16 +102,13 @@
 {# All of a small side, and an eighth of a large one. Drawn by id, so the order of the rows does not matter. #}
 {% macro sampled_keys(side) -%}
     {%- set fraction = 'least(1, greatest(0.125, 100000.0 / greatest(records, 1)))' -%}
-    select keys.*, sizes.fraction, sizes.counted
-    from {{ ref(side ~ '_keys') }} as keys
-    cross join (
-        select
-            cast({{ fraction }} as real) as fraction,
-            cast(least({{ fraction }}, 4000000.0 / greatest(records, 1)) as real) as counted
-        from {{ ref('field_profiles') }}
-        where side = '{{ side }}'
-    ) as sizes
-    where keys.draw <= sizes.fraction
+    {%- set of_side = ' from ' ~ ref('field_profiles') ~ " where side = '" ~ side ~ "'" -%}
+    select
+        *,
+        (select cast({{ fraction }} as real){{ of_side }}) as fraction,
+        (select cast(least({{ fraction }}, 4000000.0 / greatest(records, 1)) as real){{ of_side }}) as counted
+    from {{ ref(side ~ '_keys') }}
+    where draw <= (select cast({{ fraction }} as real){{ of_side }})
 {%- endmacro %}
 
 

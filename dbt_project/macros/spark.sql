@@ -111,6 +111,11 @@
 {%- endmacro %}
 
 
+{% macro spark__is_listed(number, query) -%}
+    {{ number }} in ({{ query }})
+{%- endmacro %}
+
+
 {# The optimiser moves nothing through a generator. So all the uses of a CTE also share the shuffles below it. #}
 {% macro spark__computed_once() -%}
     |> select inline(array(struct(*)))
@@ -122,15 +127,10 @@
 {%- endmacro %}
 
 
-{# Known to be small, it is broadcast. #}
-{% macro spark__unless_many(relation, few) -%}
-    (select * from {{ relation }} limit {{ few }})
-{%- endmacro %}
-
-
 {# These only steer Postgres. #}
 {% macro spark__stored_cte() %}{% endmacro %}
 {% macro spark__inlined_cte() %}{% endmacro %}
 {% macro spark__sorted_for_grouping(column) %}{% endmacro %}
 {% macro spark__join_in_small_pieces(excluded) %}{% endmacro %}
+{% macro spark__allow_lists() %}{% endmacro %}
 {% macro spark__share_out(least) %}{% endmacro %}

@@ -9,6 +9,16 @@
 {%- endmacro %}
 
 
+{# Removes or replaces a costly pattern, which no text can match unless it holds one of these pieces. #}
+{% macro replace_rare(text, pieces, pattern, by='') -%}
+    case
+        when {% for piece in pieces %}{{ text }} like '%{{ piece }}%'{{ ' or ' if not loop.last }}{% endfor %}
+            then {{ replace_matches(text, pattern, by) }}
+        else {{ text }}
+    end
+{%- endmacro %}
+
+
 {% macro glued(text) -%}
     replace({{ text }}, ' ', '')
 {%- endmacro %}

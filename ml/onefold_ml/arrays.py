@@ -44,9 +44,12 @@ def or_zero(values: pl.Series) -> Floats:
 
 def positions(ordered: Integers, wanted: Integers) -> Integers:
     """Where each wanted value is among the ordered ones, or else -1."""
-    order, at = np.argsort(wanted), np.empty(len(wanted), np.intp)
-    at[order] = np.searchsorted(ordered[:-1], wanted[order])  # in order, the search stays in the cache
-    return np.where(ordered[at] == wanted, at, -1) if len(ordered) else at
+    if len(wanted) > max(WORTH_THREADS, len(ordered) // 8):  # then hashing them all beats searching
+        places = pl.DataFrame({"value": ordered}).with_row_index("at")
+        found = pl.DataFrame({"value": wanted}).join(places, "value", "left", maintain_order="left")
+        return found["at"].cast(pl.Int64).fill_null(-1).to_numpy(writable=True)
+    at = np.searchsorted(ordered[:-1], wanted)
+    return np.where(ordered[at] == wanted, at, -1) if len(ordered) else at - 1
 
 
 def spread[Scalar: np.generic](values: NDArray[Scalar], rows: Flags) -> NDArray[Scalar]:
@@ -92,6 +95,8 @@ def edits(left: pl.Series, right: pl.Series) -> Integers:
     """Insertions, deletions, substitutions and transpositions, up to FAR. A blank is FAR from anything."""
     distance = np.where(holds(left == right), 0, FAR)
     unequal = holds(left != right)
+    if len(left) > WORTH_THREADS:
+        unequal = unequal & (abs(or_zero(left.str.len_chars()) - or_zero(right.str.len_chars())) < FAR)
     if count := unequal.sum():
         distance[unequal] = cpdist(
             left.filter(unequal).to_list(),

@@ -9,8 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 import polars as pl
-from scipy.sparse import coo_array, csr_array
-from scipy.sparse.csgraph import connected_components
+import scipy  # which imports `sparse` on its first use
 
 from onefold_ml.arrays import Floats, Integers, logit, positions
 from onefold_ml.model import SAME, Model
@@ -24,8 +23,8 @@ Weigh = Callable[[Integers, Integers], Floats]
 
 
 def components(count: int, one: Integers, other: Integers) -> Integers:
-    graph = coo_array((np.ones(len(one), bool), (one, other)), shape=(count, count))
-    return np.asarray(connected_components(graph, directed=False)[1])
+    graph = scipy.sparse.coo_array((np.ones(len(one), bool), (one, other)), shape=(count, count))
+    return np.asarray(scipy.sparse.csgraph.connected_components(graph, directed=False)[1])
 
 
 class Clustering:
@@ -87,7 +86,7 @@ class Clustering:
         drawn_link, drawn_row = self._drawn(links.with_row_index("link").filter(rest > 0), a, b)
         weight = np.append(np.ones(len(link)), rest[drawn_link] / np.bincount(drawn_link)[drawn_link])
         cells = np.append(link, drawn_link), np.append(row, drawn_row)
-        pairs = csr_array((weight, cells), shape=(links.height, len(self.terms)))
+        pairs = scipy.sparse.csr_array((weight, cells), shape=(links.height, len(self.terms)))
         return links.with_columns(odds=self._odds((pairs @ self.terms).T, np.minimum(size_a, size_b)))
 
     def _odds(self, sums: Floats, smaller_size: Integers) -> Floats:

@@ -7,7 +7,7 @@ from itertools import cycle
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
+import scipy  # which imports `sparse` on its first use, and many jobs have no text
 
 from onefold_ml.arrays import Floats, Integers
 
@@ -18,15 +18,15 @@ PRIOR_TEXTS = 100
 ALL = -1  # stands for a gram in the row of totals
 PAIRED_WORDS, END = 8, 4  # how many open a text, and the letters of each that count
 
-Terms = Callable[[pl.Series], csr_array]  # what an index is made of
+type Terms = Callable[[pl.Series], scipy.sparse.csr_array]  # what an index is made of
 
 
-def grams(texts: pl.Series) -> csr_array:
+def grams(texts: pl.Series) -> scipy.sparse.csr_array:
     """The trigrams of each word with its edges, and those of the words run together."""
     return _held(len(texts), *_grams(texts, 3))
 
 
-def selective_terms(texts: pl.Series) -> csr_array:
+def selective_terms(texts: pl.Series) -> scipy.sparse.csr_array:
     """Among many records every trigram is common, and so are most words, whereas two words lead to a few.
 
     So the opening words are taken in twos, by their heads and by their tails, since a slip spares one end.
@@ -71,13 +71,13 @@ def _mixed(letters: Sequence[Integers] | Integers) -> Integers:
     return mixed
 
 
-def _held(count: int, rows: Integers, hashes: Integers) -> csr_array:
+def _held(count: int, rows: Integers, hashes: Integers) -> scipy.sparse.csr_array:
     """One sort of all the cells is several times quicker than SciPy's way, which sorts each row."""
     cells = np.sort(rows.astype(np.int64) * GRAMS + (hashes >> 12))
     cells = cells[np.diff(cells, prepend=-1) > 0]
     starts = np.searchsorted(cells, np.arange(count + 1) * GRAMS).astype(np.int32)
     found = np.ones(len(cells), np.float32), (cells & GRAMS - 1).astype(np.int32), starts
-    return csr_array(found, shape=(count, GRAMS))
+    return scipy.sparse.csr_array(found, shape=(count, GRAMS))
 
 
 def count_grams(sides: Sequence[pl.DataFrame], fraction: float, indexed: Terms = grams) -> pl.DataFrame:
@@ -122,10 +122,10 @@ class Rarity:
         ranks[by_rank] = np.arange(GRAMS)
         return by_rank, ranks
 
-    def vectors(self, texts: pl.Series) -> csr_array:
+    def vectors(self, texts: pl.Series) -> scipy.sparse.csr_array:
         return _weighted(grams(texts), self.weights)
 
-    def index_vectors(self, texts: pl.Series, terms: Terms) -> csr_array:
+    def index_vectors(self, texts: pl.Series, terms: Terms) -> scipy.sparse.csr_array:
         return _weighted(terms(texts), self.index_weights)
 
     def _counted(self, column: str) -> Integers:
@@ -138,16 +138,16 @@ def _inverse_frequency(counts: Integers) -> Floats:
     return np.asarray(1 - np.log((counts[:GRAMS] + 1) / (counts[ALL] + PRIOR_TEXTS)), np.float32)
 
 
-def _weighted(found: csr_array, weights: Floats) -> csr_array:
+def _weighted(found: scipy.sparse.csr_array, weights: Floats) -> scipy.sparse.csr_array:
     found.data = weights[found.indices]
     return found
 
 
-def lengths(vectors: csr_array) -> Floats:
+def lengths(vectors: scipy.sparse.csr_array) -> Floats:
     return np.asarray(np.sqrt(vectors.power(2).sum(axis=1)))
 
 
-def unit(vectors: csr_array) -> csr_array:
+def unit(vectors: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
     scaled = vectors.copy()
     scaled.data /= np.repeat(lengths(vectors), np.diff(vectors.indptr))
     return scaled

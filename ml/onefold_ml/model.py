@@ -86,4 +86,4 @@ class Model(BaseModel):
             return bits
         if rates is next((one for one in self.rates if one.aspect == KINDS[name].resembles), None):
             return rates.resembling(bits)
-        return np.logaddexp2(0, bits) - 1 if rates.aspect in KINDS[name].may_share else 0
+        return np.log2(1 + np.exp2(bits)) - 1 if rates.aspect in KINDS[name].may_share else 0

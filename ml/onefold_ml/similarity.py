@@ -1,5 +1,7 @@
 """How alike two texts are, from 0 to 1, over whole columns of pairs."""
 
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 from rapidfuzz.distance import Indel
@@ -51,7 +53,10 @@ def _aligned(one: Integers, other: Integers, height: Integers, width: Integers) 
         down = np.maximum(down, best - GAP_OPENING) - GAP_LETTER
         diagonal = best[:-1] + np.where(other == one[:, row], np.float32(1), np.float32(-MISMATCH))
         best = np.vstack([down[:1], np.maximum(diagonal, down[1:])])
-        best = np.maximum(best, np.maximum.accumulate(best + run) - run - GAP_OPENING)
+        across = best + run
+        for before, column in pairwise(across):  # several times quicker than `accumulate` down the rows
+            np.maximum(before, column, out=column)
+        best = np.maximum(best, across - run - GAP_OPENING)
         ends = np.flatnonzero(height == row + 1)
         found[ends] = best[width[ends], ends]
     return found

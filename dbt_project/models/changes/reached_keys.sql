@@ -1,4 +1,4 @@
-{{ config(enabled=var('reaches_by_rules'), pre_hook="{{ share_out() }}") }}
+{{ config(enabled=var('reaches_by_rules'), pre_hook=["{{ share_out() }}", "{{ allow_lists() }}"]) }}
 
 {% set changed = ref('left_changed_keys') %}
 {% set few = 100000 %}
@@ -11,9 +11,8 @@ where
         -- With more, most of the stock is reached, and the lists would not fit in memory.
         (select count(*) > {{ few }} from {{ changed }})
         {% for rule in var('signatures') %}
-            or {{ signature('r', rule.right) }} in (
-                select {{ signature('l', rule.left) }} from {{ unless_many(changed, few) }} as l
-            )
+            {% set sought = 'select ' ~ signature('l', rule.left) ~ ' from ' ~ changed ~ ' as l limit ' ~ few %}
+            or {{ is_listed(signature('r', rule.right), sought) }}
         {% endfor %}
         or r.record_key in (select judged.right_record from {{ ref('judged_pairs') }} as judged)
     )

@@ -11,6 +11,7 @@ from onefold.config import Config
 from onefold.config.layout import fields_of, sides_of
 from onefold.config.schema import Preference
 from onefold.warehouse.ahead import read_ahead
+from onefold.warehouse.bulk import in_bulk
 from onefold.warehouse.database import Database
 
 AT_ONCE = 50_000  # entities in memory
@@ -64,10 +65,10 @@ def likeness(database: Database, config: Config) -> tuple[sql.Composable, sql.Co
 
 
 def refresh(database: Database, entity_ids: list[int]) -> None:
-    refresh_listed(database, database.compose("unnest({ids}::bigint[])", ids=entity_ids))
+    refresh_listed(database, database.compose("unnest({ids}::bigint[])", ids=entity_ids), len(entity_ids))
 
 
-def refresh_listed(database: Database, entity_ids: sql.Composable) -> None:
+def refresh_listed(database: Database, entity_ids: sql.Composable, at_most: int) -> None:
     """In a transaction, make again from `entities` the golden records whose ids are in that table."""
     rules = stored_rules(database)
     columns = [
@@ -81,19 +82,23 @@ def refresh_listed(database: Database, entity_ids: sql.Composable) -> None:
         for at, rule in enumerate(rules)
     ]
 
-    def made(ids: str) -> tuple[str, pl.DataFrame]:
+    def made(ids: str) -> pl.DataFrame:
         records = database.frame(
             "select entity_id, source, record_id, file_month, {columns} from {results}.entities"
             " where entity_id = any({ids}::bigint[])",
             columns=sql.SQL(", ").join(columns), ids=ids,
         )  # fmt: skip
-        return ids, _golden(records, rules)
+        return _golden(records, rules)
 
-    for ids, rows in read_ahead(map(made, _slices(database, entity_ids))):
-        database.execute(
-            "delete from {results}.golden_records where entity_id = any({ids}::bigint[])", ids=ids
-        )
-        database.copy_in(database.compose("{results}.golden_records"), rows)
+    table = database.table("results", "golden_records")
+    database.execute(
+        "delete from {table} where entity_id = any(array(select * from {ids} as given))",
+        table=table,
+        ids=entity_ids,
+    )
+    with in_bulk(database, "golden_records", at_most):
+        for rows in read_ahead(map(made, _slices(database, entity_ids))):
+            database.copy_in(table, rows)
 
 
 def _slices(database: Database, entity_ids: sql.Composable) -> Iterator[str]:

@@ -9,6 +9,7 @@ from onefold.entities import golden
 from onefold.entities.history import EVENTS, record_events
 from onefold.entities.placing import place
 from onefold.plan import plan_of, scores_in_part
+from onefold.warehouse.bulk import in_bulk
 from onefold.warehouse.files import LINE_BITS, stored_files
 from onefold.warehouse.lines import values_of
 from onefold.warehouse.runs import Counts, Run
@@ -83,8 +84,7 @@ DELETE_OUTDATED = """
 """
 IS_MISSING = "not exists (select from {results}.entities as old where old.id_hash = placed.id_hash)"
 # By way of a table, since every core can fill a new one, and only one can insert.
-# New ids are in the order of their clusters, so this order fills two of the three indexes from end to end.
-INSERT_MISSING = """
+MISSING = """
     set local parallel_tuple_cost = 0;
     create unlogged table {work}.fresh_entities as
     select
@@ -93,11 +93,8 @@ INSERT_MISSING = """
     from {work}.placed
     join {work}.stg_left_records as l using (record_key)
     join {work}.left_keys as keys using (record_key) {joins}
-    where {is_missing}
-    order by entity_id;
+    where {is_missing};
     reset parallel_tuple_cost;
-
-    insert into {results}.entities table {work}.fresh_entities;
     insert into {work}.touched_entities select entity_id from {work}.fresh_entities
 """
 # A line that moves to a later file is no change to its record, yet makes it more recent.
@@ -138,16 +135,19 @@ def publish_entities(run: Run) -> None:
     is_whole = plan_of(run).work.is_whole
     database.execute(DELETE_OUTDATED, is_whole=is_whole)
     database.execute(
-        INSERT_MISSING, values=values_of(sides_of(run.config)[0]), likeness=likeness, joins=joins,
+        MISSING, values=values_of(sides_of(run.config)[0]), likeness=likeness, joins=joins,
         month=month if is_dated else sql.NULL, is_missing=is_whole or database.compose(IS_MISSING),
     )  # fmt: skip
+    records = run.counts()["left records"]
+    with in_bulk(database, "entities", records):
+        database.execute("insert into {results}.entities table {work}.fresh_entities")
     if is_dated:
         database.execute(UPDATE_MONTHS, month=month)
     if rules != golden.stored_rules(database):
         golden.store_rules(database, rules)
         database.execute(TOUCH_ALL)
     database.execute("analyze {results}.entities, {work}.touched_entities")
-    golden.refresh_listed(database, database.compose("{work}.touched_entities"))
+    golden.refresh_listed(database, database.compose("{work}.touched_entities"), records)
     database.execute(
         "analyze {results}.golden_records; drop table {work}.touched_entities, {work}.fresh_entities"
     )

@@ -9,11 +9,12 @@ from pathlib import Path
 import pandas as pd
 
 from onefold.machine import state_folder
-from onefold.quality.hiding import hidden
+from onefold.quality.imports import deferred, hidden
 from onefold.quality.measure import Measure, data_docs
 
 # Where PySpark is installed, this part of it would be imported, and would end an Airflow task.
-with hidden("pyspark.sql.connect"):
+# The other two take a third of the time to start, for expectations that are not used here.
+with hidden("pyspark.sql.connect"), deferred("scipy.stats"), deferred("altair"):
     import great_expectations as gx
     from great_expectations.checkpoint.actions import UpdateDataDocsAction
     from great_expectations.core import RunIdentifier

@@ -10,6 +10,7 @@ from onefold.months import month_of
 from onefold.plan import Work
 from onefold.tracking import champion
 from onefold.warehouse import models, stock, verdicts
+from onefold.warehouse.bulk import in_bulk
 from onefold.warehouse.changes import LAST_VERDICT, stage_changes
 from onefold.warehouse.files import LINE_BITS, drop_files, stored_files
 from onefold.warehouse.runs import Counts, Run
@@ -21,7 +22,7 @@ REVISED = (
     "model_decision", "model_reason", "label_id",
 )  # fmt: skip
 
-MERGE_SCORES = f"""
+REVISE_SCORES = f"""
     delete from {{results}}.scores where ({PAIR}) in (
         select {PAIR} from {{work}}.outdated_scores except select {PAIR} from {{work}}.fresh_scores
     );
@@ -29,13 +30,16 @@ MERGE_SCORES = f"""
     set ({", ".join(REVISED)}) = (fresh.{", fresh.".join(REVISED)}), {MONTHS}
     from {{work}}.fresh_scores as fresh
     where {SAME_PAIR}
-        and (old.{", old.".join(REVISED)}) is distinct from (fresh.{", fresh.".join(REVISED)});
+        and (old.{", old.".join(REVISED)}) is distinct from (fresh.{", fresh.".join(REVISED)})
+"""
+ADD_SCORES = f"""
     insert into {{results}}.scores ({PAIR}, {", ".join(REVISED)}, first_seen_month, confirmed_month)
     select {PAIR}, {", ".join(REVISED)},
         case when decision <> 'no_match' then {{month}} end, case when decision = 'match' then {{month}} end
     from {{work}}.fresh_scores as fresh
-    where not exists (select from {{work}}.outdated_scores as old where {SAME_PAIR});
-
+    where not exists (select from {{work}}.outdated_scores as old where {SAME_PAIR})
+"""
+ADD_HISTORY = f"""
     insert into {{results}}.match_history
         (run_id, month, model_version, {PAIR}, previous_decision, decision, score, reason)
     select {{run_id}}, {{month}}, {{version}}, {PAIR}, previous_decision, decision, score, reason
@@ -68,7 +72,10 @@ def publish(run: Run) -> Counts:
         verdicts.take_turn(database)
         # People go on reviewing while a run works.
         counts = stage_changes(run) if verdicts.last_id(database) != row.counts[LAST_VERDICT] else {}
-        database.execute(MERGE_SCORES, month=month, run_id=run.run_id, version=row.model_version)
+        database.execute(REVISE_SCORES, month=month)
+        for table, adding in (("scores", ADD_SCORES), ("match_history", ADD_HISTORY)):
+            with in_bulk(database, table, row.counts["pairs scored"]):
+                database.execute(adding, month=month, run_id=run.run_id, version=row.model_version)
         database.execute(REPLACE_REJECTS, line_bits=LINE_BITS, line_mask=2**LINE_BITS - 1)
         drop_files(database, [file for file in files if not file.in_use])
         database.execute("update {store}.files set published = true; analyze {results}.scores")

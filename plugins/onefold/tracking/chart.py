@@ -80,7 +80,8 @@ def curves_chart(truth: Flags, scores: Floats, weights: Floats | None = None) ->
         ("Precision and recall", "Recall", "Precision"): (recall, precision),
         ("Calibration", "Mean score", "Share that are the same"): (stated, found),
     }
-    figure = Figure(figsize=(10, 3.4), layout="constrained")
+    figure = Figure(figsize=(10, 3.4))
+    figure.subplots_adjust(0.06, 0.14, 0.99, 0.91, wspace=0.25)  # a layout engine would draw it twice
     for axes, ((title, across, up), points) in zip(figure.subplots(1, 3), curves.items(), strict=True):
         axes.plot(*points, color=FOR, marker="o" if title == "Calibration" else "")
         axes.set(title=title, xlabel=across, ylabel=up, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))

@@ -43,6 +43,7 @@ CLUSTERED = """(
 
 FRESH_SCORES = """
     drop table if exists {work}.fresh_scores, {work}.outdated_scores, {work}.changed_decisions;
+    set local parallel_tuple_cost = 0;
     create unlogged table {work}.fresh_scores as
     select
         l.record_id as left_id, r.record_id as right_id,
@@ -55,6 +56,7 @@ FRESH_SCORES = """
     join {work}.stg_left_records as l on l.record_key = left_record
     join {work}.{rights} as r on r.record_key = right_record
     where {left_is_scored} and {right_is_scored};
+    reset parallel_tuple_cost;
     analyze {work}.fresh_scores;
 
     create unlogged table {work}.outdated_scores as

@@ -16,6 +16,7 @@ from onefold.warehouse.database import Database
 from onefold.warehouse.identity import column_of, hash_columns, identity, prepared_column
 from onefold.warehouse.tables import Tables
 
+AHEAD = 2  # batches, between reading, preparing and copying
 LINE_BITS = 32  # a line's key is its file's id, then its number
 
 
@@ -91,15 +92,17 @@ def copy_lines(database: Database, side: Side, file_id: int, batches: Iterable[B
         table=table,
         columns=sql.SQL(", ").join([*_generated(side).values(), *columns]),
     )
-    for batch in read_ahead(batches):
-        known = len(profile.prepared)
-        rows = stored_rows(side, file_id, batch, profile)
-        for key in profile.prepared[known:]:
-            database.execute(
-                'alter table {table} add {column} text collate "C"', table=table, column=prepared_column(*key)
-            )
+
+    def prepare(batch: Batch) -> tuple[pl.DataFrame, pl.DataFrame]:
+        return stored_rows(side, file_id, batch, profile), batch.rejects
+
+    known = 1 + len(side.headers)
+    for rows, rejects in read_ahead(map(prepare, read_ahead(batches, AHEAD)), AHEAD):
+        for name in map(sql.Identifier, rows.columns[known:]):
+            database.execute('alter table {table} add {column} text collate "C"', table=table, column=name)
+        known = rows.width
         database.copy_in(table, rows, "freeze")
-        store_rejects(database, file_id, batch.rejects)
+        store_rejects(database, file_id, rejects)
     delete_forgotten(database, side, file_id)
     store_profile(database, file_id, profile)
     database.execute("analyze {table}", table=table)

@@ -5,6 +5,8 @@ its input ends however the user does, so the server is stopped even after `kill 
 """
 
 import fcntl
+import hashlib
+import hmac
 import os
 import pwd
 import secrets
@@ -13,6 +15,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -106,6 +109,15 @@ def _is_free(lock: IO[str]) -> bool:
     return True
 
 
+def _verifier(password: str) -> str:
+    """SCRAM's, in one round. The usual 4,096 slow each connection, and only protect a weak password."""
+    salt = secrets.token_bytes(16)
+    salted = hashlib.pbkdf2_hmac("sha256", password.encode(), salt, 1)
+    client, server = (hmac.digest(salted, key, "sha256") for key in (b"Client Key", b"Server Key"))
+    parts = (b64encode(part).decode() for part in (salt, hashlib.sha256(client).digest(), server))
+    return "SCRAM-SHA-256$1:{}${}:{}".format(*parts)
+
+
 class _Server:
     def __init__(self, folder: Path, programs: Path) -> None:
         self.programs = programs
@@ -143,12 +155,14 @@ class _Server:
     def _create(self) -> None:
         self.folder.mkdir(mode=0o700, exist_ok=True)
         self._handed_over(self.folder)
-        (self.folder / "password").write_text(secrets.token_urlsafe())
-        self._handed_over(self.folder / "password").chmod(0o600)
+        password = secrets.token_urlsafe()
+        for name, secret in (("password", password), ("verifier", _verifier(password))):
+            (self.folder / name).write_text(secret)
+            self._handed_over(self.folder / name).chmod(0o600)
         # Made under another name, so that an interrupted initdb leaves no half of a data folder.
         shutil.rmtree(self.folder / "new", ignore_errors=True)
         made = self._run(
-            "initdb", "--pgdata={}/new", "--pwfile={}/password", f"--username={USER}", "--no-instructions",
+            "initdb", "--pgdata={}/new", "--pwfile={}/verifier", f"--username={USER}", "--no-instructions",
             "--auth=scram-sha-256", f"--locale={LOCALE}", "--lc-collate=C", "--encoding=UTF8",
         )  # fmt: skip
         self._require(made)

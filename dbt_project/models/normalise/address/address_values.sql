@@ -15,13 +15,14 @@
     'PDT': 'PRESIDENT', 'STE': 'SAINTE, SUITE',
 } -%}
 {%- set small_words = ['D', 'DE', 'DES', 'DU', 'L', 'LA', 'LE', 'LES', 'OF', 'THE'] -%}
-{%- set flat = '(?:(?:APT|BAT|ESC|FL|STE) )+(?:[A-Z]?[0-9]+[A-Z]?|[A-Z])' -%}
+{%- set parts = ['APT', 'BAT', 'ESC', 'FL', 'STE'] -%}
+{%- set flat = '(?:(?:' ~ parts | join('|') ~ ') )+(?:[A-Z]?[0-9]+[A-Z]?|[A-Z])' -%}
 {%- set inside = '(?:^| )(?:' ~ flat ~ '|[0-9]+[A-Z]{1,3} FL)(?= |$)' -%}
 {%- set repeat = '[A-Z]|BIS|TER| BIS| TER| [A-Z]$| [ABCT](?= (?:' ~ kinds | join('|') ~ ') )' -%}
 {%- set door = '(?:^NO? |^| )0*([0-9]+)(?:' ~ repeat ~ ')?(?= |$)' -%}
 {%- set opening = 'coalesce(' ~ first_group('street', '[0-9]+|[^ 0-9]{3}') ~ ', street)' -%}
 {#- German writes the kind of street on to its name. -#}
-{%- set spaced = replace_matches('text', '(?<=[A-Z]{3})(STR|STRASSE|PLATZ)(?= |$)', ' \\1') -%}
+{%- set spaced = replace_rare('text', ['STR', 'PLATZ'], '(?<=[A-Z]{3})(STR|STRASSE|PLATZ)(?= |$)', ' \\1') -%}
 {#- Without its commonest marks, an address takes the short way through words(). -#}
 {%- set later = replace_each('substr(given_value, 2)', {'#': ' APT ', '.': ' ', ',': ' ', '  ': ' '}) -%}
 {%- set unpunctuated = 'rtrim(left(given_value, 1) || ' ~ later ~ ')' -%}
@@ -47,7 +48,7 @@ outside as (
     select
         given_value,
         {{ without_words('text', small_words) }} as text,
-        trim({{ replace_matches('text', inside, '') }}) as building
+        trim({{ replace_rare('text', parts, inside) }}) as building
     from shortened
     {{ computed_once() }}
 ),

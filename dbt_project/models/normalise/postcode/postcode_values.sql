@@ -10,11 +10,14 @@ worded as (
     {{ worded_values('postcode', replace_matches('given_value', '[.,]0$', '')) }}
 ),
 
--- A spreadsheet drops leading zeros.
+-- A spreadsheet drops leading zeros. Most codes are whole, and skip the costly expression.
 codes as (
     select
         given_value,
-        coalesce(lpad({{ first_group('text', digits) }}, 5, '0'), {{ glued('text') }}) as code
+        case
+            when {{ matches('text', '^[0-9]{5}(?: [0-9]{4})?$') }} then left(text, 5)
+            else coalesce(lpad({{ first_group('text', digits) }}, 5, '0'), {{ glued('text') }})
+        end as code
     from worded
     where not {{ matches('text', '^(?:[0 ]+|9{5}[9 ]*)$') }}
 )

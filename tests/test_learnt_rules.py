@@ -79,5 +79,8 @@ def test_a_missed_kind_of_match_gets_a_rule_that_goes_with_its_version(job):
     learnt, found = state()
     assert (len(learnt.rules), found) == (len(before.rules) + 1, TWICE)
 
+    job.run(refit=True, through="block")
+    assert state() == (learnt, TWICE)
+
     job.run(model=1, through="block")
     assert state() == (before, JUDGED)

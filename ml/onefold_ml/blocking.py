@@ -34,6 +34,7 @@ class Plan(BaseModel):
     """It is chosen at a fit, and stays with the model's version."""
 
     rules: list[Signature]
+    learnt: list[Signature] = []  # the rules that verdicts called for, which later fits keep
     drops_hopeless: bool = False  # pairs that differ in more than one strong field
     screened: list[Signature] = []  # rules whose pairs are dropped if little agrees and much differs
     neighbours: int = 0  # how many of the most similar texts each record is paired with
@@ -71,6 +72,7 @@ def from_data(
     lefts: pl.DataFrame,
     rights: pl.DataFrame | None,
     *,
+    learnt: Sequence[Signature] = (),
     seeks_one: bool = False,
     has_index: bool = True,
 ) -> Plan:
@@ -93,10 +95,13 @@ def from_data(
                 chosen[rule], proposed = pairs, together
     while len(chosen) > MOST_RULES:  # the one that adds least to the others goes
         del chosen[list(chosen)[_added(chosen).argmin()]]
-    plan = Plan(rules=list(dict.fromkeys([*chosen, *own])), signs_words=_needs_words(fields, max(sizes)))
+    kept = [rule for rule in learnt if {*rule.left, *rule.right} <= {*lefts.columns}]  # a field may have gone
+    kept = [rule for rule in kept if cost(rule, lefts, rights) <= budget]
+    rules = list(dict.fromkeys([*chosen, *own, *kept]))
+    plan = Plan(rules=rules, learnt=kept, signs_words=_needs_words(fields, max(sizes)))
     if rights is None and sizes[0] > FEW_RECORDS and not plan.signs_words:
         added = dict(zip(chosen, _added(chosen) * one_in / in_sample, strict=True))
-        weak = (rule for rule in chosen if rule not in own and _bits(rule, fields) < ENOUGH_BITS)
+        weak = (rule for rule in chosen if rule not in (*own, *kept) and _bits(rule, fields) < ENOUGH_BITS)
         plan.screened = [rule for rule in weak if added[rule] > WORTH_SCREENING * sizes[0]]
     if not plan.signs_words or sizes[0] > MOST_SOUGHT or not has_index:
         return plan

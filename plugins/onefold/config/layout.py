@@ -157,7 +157,7 @@ def _inputs(config: Config, source_name: str) -> Iterator[Input]:
                     field=field,
                     reading=field.slot + (suffix if field.type.alternatives else ""),
                     part=part,
-                    label=name + ("" if part == "value" else f"_{part}") + suffix,
+                    label=name + ("" if part in ("value", name) else f"_{part}") + suffix,
                     codes=_codes(config, column, f"sources.{source_name}.columns.{name}.map"),
                     separator=config.fields[name].separator,
                 )

@@ -70,7 +70,8 @@ def _learnt_plan(database: Database, config: Config, plan: Plan) -> Plan | None:
         dbt.build(Engine(database, config), "left_sample", "right_sample")
     samples, own = blocking.samples(database, config), blocking.own_rules(config)
     rules = learnt_rules(fields_of(config), plan.rules, own, samples, (lefts, rights), is_labelled)
-    return plan.model_copy(update={"rules": rules}) if {*rules} != {*plan.rules} else None
+    learnt = [rule for rule in rules if rule in plan.learnt or rule not in plan.rules]
+    return plan.model_copy(update={"rules": rules, "learnt": learnt}) if {*rules} != {*plan.rules} else None
 
 
 def _keys(database: Database, side: str, records: pl.Series) -> pl.DataFrame:

@@ -6,6 +6,7 @@ from onefold.config import Config
 from onefold.config.layout import fields_of
 from onefold.config.schema import POSTGRES, SIDES
 from onefold.engine import Engine
+from onefold.warehouse import models
 from onefold.warehouse.database import Database
 from onefold.warehouse.tables import Tables
 from onefold_ml.blocking import Plan, from_data, from_types
@@ -45,6 +46,7 @@ def choose_plan(engine: Engine, learnt: Plan | None) -> None:
         fields_of(config),
         own_rules(config),
         *samples(engine.tables, config),
+        learnt=_learnt_rules(database),
         seeks_one=config.rivalry.endswith("to_one"),
         has_index=engine.name == POSTGRES,
     )
@@ -53,6 +55,12 @@ def choose_plan(engine: Engine, learnt: Plan | None) -> None:
         " create unlogged table {work}.blocking_plan as select {plan}::text as plan",
         plan=plan.model_dump_json(),
     )
+
+
+def _learnt_rules(database: Database) -> list[Signature]:
+    in_use = (version for version in models.versions(database).values() if version.status == models.IN_USE)
+    plans = (models.plan_of(database, version) for version in in_use)
+    return [rule for plan in plans if plan for rule in plan.learnt]
 
 
 def own_rules(config: Config) -> list[Signature]:

@@ -8,7 +8,7 @@ from psycopg2 import sql
 
 from onefold.warehouse.database import Database
 
-WORTH_IT = 10_000  # rows
+WORTH_IT = 10_000  # rows that may be coming
 INDEXES = """
     select
         case when conname is null then format('drop index %s', indexrelid::regclass)

@@ -2,7 +2,7 @@ PYTHON ?= python3.14
 BIN := .venv/bin
 UV := $(BIN)/uv --no-python-downloads
 
-.PHONY: install demo test test-spark lint pytest geography constraints
+.PHONY: install demo test test-spark mypy lint pytest pytest-spark geography constraints
 
 install: .venv/installed
 
@@ -13,10 +13,12 @@ demo: install
 test: install
 	@$(MAKE) --no-print-directory --jobs 2 lint pytest
 
-lint: install
+mypy: install
+	$(BIN)/mypy
+
+lint: mypy
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
 	$(BIN)/sqlfluff lint dbt_project/analyses dbt_project/models dbt_project/tests
 
 # In the order that conftest.py gives.
@@ -25,8 +27,10 @@ pytest: install
 
 # It needs Java. mypy runs again, since it now has Spark's types.
 test-spark: .venv/spark-installed
-	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/spark
+	@$(MAKE) --no-print-directory --jobs 2 mypy pytest-spark
+
+pytest-spark: .venv/spark-installed
+	$(BIN)/pytest --numprocesses 3 --dist loadfile tests/spark
 
 geography: $(BIN)/uv
 	$(UV) run --python $(BIN)/python --script scripts/build_geography.py

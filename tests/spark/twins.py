@@ -10,10 +10,14 @@ from onefold.pipeline import run_stages
 from onefold.warehouse.database import results_of
 from onefold.warehouse.runs import Request
 
-# Java's quick compiler alone, since nothing here runs for long.
+# Java's quick compiler and its simplest collector, since nothing here runs for long or holds much.
+JAVA = (
+    "TieredStopAtLevel=1", "ReservedCodeCacheSize=256m", "+UseSerialGC", "NewSize=256m", "+UseTransparentHugePages",
+)  # fmt: skip
 SETTINGS = {
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m",
+    "spark.driver.extraJavaOptions": " ".join(f"-XX:{option}" for option in JAVA),
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.buffer.pageSize": "1m",
 }
 SPARK = {"master": "local[1]", "storage": "my storage", "settings": SETTINGS}
 RESULTS = {

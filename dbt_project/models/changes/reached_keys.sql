@@ -11,8 +11,8 @@ where
         -- With more, most of the stock is reached, and the lists would not fit in memory.
         (select count(*) > {{ few }} from {{ changed }})
         {% for rule in var('signatures') %}
-            {% set sought = 'select ' ~ signature('l', rule.left) ~ ' from ' ~ changed ~ ' as l limit ' ~ few %}
-            or {{ is_listed(signature('r', rule.right), sought) }}
+            {% set sought = 'select ' ~ signature('l', rule.left) ~ ' from ' ~ changed ~ ' as l' %}
+            or {{ is_listed(signature('r', rule.right), sought ~ ' limit ' ~ few) }}
         {% endfor %}
         or r.record_key in (select judged.right_record from {{ ref('judged_pairs') }} as judged)
     )

@@ -66,12 +66,13 @@ def start(config: Config) -> SparkSession:
 
 
 def by_size(lines: int, partitions: int) -> dict[str, str]:
-    """For a small job, compiling each query and planning each shuffle anew take longer than the work."""
+    """For a small job, compiling queries, inferring filters and planning shuffles anew outlast the work."""
     is_large = not 0 < lines <= SMALL_JOB
     return {
         "spark.sql.shuffle.partitions": str(partitions),
         "spark.sql.adaptive.enabled": str(is_large),
         "spark.sql.codegen.wholeStage": str(is_large),
+        "spark.sql.constraintPropagation.enabled": str(is_large),
     }
 
 

@@ -73,15 +73,28 @@ def test_an_open_reader_is_not_waited_for(database, reader):
 
 
 @pytest.mark.parametrize(
-    "dependant",
+    "change",
     [
-        "table {results}.notes (id integer references {results}.things)",
-        "view {results}.grouped as select id, name from {results}.things group by id",
+        "create table {results}.notes (id integer references {results}.things)",
+        "create view {results}.grouped as select id, name from {results}.things group by id",
+        "alter table {results}.things replica identity using index things_pkey",
+        "comment on index {results}.things_pkey is 'ours'",
     ],
 )
-def test_what_depends_on_its_key_is_left_alone(database, dependant):
-    database.execute(f"create {dependant}")
+def test_what_a_user_has_made_of_its_key_is_left_alone(database, change):
+    database.execute(change)
     assert not fill(database, 1)
+
+
+def test_a_table_whose_rows_are_in_partitions_keeps_them(database):
+    database.execute(
+        "create table {results}.parted (id integer) partition by list (id);"
+        "create table {results}.part partition of {results}.parted default;"
+        "insert into {results}.parted values (1)"
+    )
+    with database.transaction(), bulk.in_bulk(database, "parted", bulk.WORTH_IT):
+        database.execute("insert into {results}.parted values (2)")
+    assert database.value("select count(*) from {results}.parted") == 2
 
 
 def test_a_run_publishes_the_same_either_way(new_job, monkeypatch):

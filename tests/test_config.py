@@ -44,6 +44,7 @@ def client_columns(folder, old, new):
         ("{map:", "{mpa:", "columns.sex: unknown key 'mpa'. Did you mean 'map'?"),
         ("insee-deaths", "insee_death", "format: unknown format 'insee_death'. Did you mean 'insee-deaths'?"),
         ("id: number", "encoding: utf9", "encoding: unknown encoding 'utf9'. Did you mean 'utf-8'?"),
+        ("  sex: sex", "  sex: sex\n  birth_place_town: text", "a column of 'birth_place'. Rename one"),
         ("name: deceased", "name: a\nfolder: b", "unknown key 'folder'"),
         ("name: deceased", "name: a\n[b]: c", "unknown key"),
         ("name: deceased", "name: a\nname: b", 'line 2: duplicate key "name"'),

@@ -27,5 +27,5 @@ var = variables(
     Plan(rules=signatures(fields_of(_config))[:3], drops_hopeless=True, neighbours=1, signs_words=True),
 ).__getitem__
 execute, flags = True, SimpleNamespace(FULL_REFRESH=False)
-invocation_id = "lint"
+invocation_id = schema = "lint"
 adapter = SimpleNamespace(dispatch=lambda name, _package: getattr(_dialect, f"postgres__{name}"))

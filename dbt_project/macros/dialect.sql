@@ -184,7 +184,7 @@
 {%- endmacro %}
 
 {% macro postgres__is_listed(number, query) -%}
-    {{ number }} = any(pg_temp.listed($query${{ query }}$query$))
+    {{ number }} = any("{{ schema }}".listed($query${{ query }}$query$))
 {%- endmacro %}
 
 
@@ -194,7 +194,7 @@
 {%- endmacro %}
 
 {% macro postgres__allow_lists() -%}
-    create or replace function pg_temp.listed(query text, out list bigint[]) immutable parallel safe
+    create or replace function "{{ schema }}".listed(query text, out list bigint[]) immutable parallel safe
     language plpgsql as $$ begin execute 'select array(' || query || ')' into list; end $$
 {%- endmacro %}
 

@@ -12,8 +12,12 @@ from onefold.warehouse.runs import Request
 
 # Java's quick compiler and its simplest collector, since nothing here runs for long or holds much.
 JAVA = (
-    "TieredStopAtLevel=1", "ReservedCodeCacheSize=256m", "+UseSerialGC", "NewSize=256m", "+UseTransparentHugePages",
-)  # fmt: skip
+    "TieredStopAtLevel=1",
+    "ReservedCodeCacheSize=256m",
+    "+UseSerialGC",
+    "NewSize=256m",
+    "+UseTransparentHugePages",
+)
 SETTINGS = {
     "spark.driver.extraJavaOptions": " ".join(f"-XX:{option}" for option in JAVA),
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",

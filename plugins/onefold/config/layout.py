@@ -101,10 +101,17 @@ def fields_of(config: Config) -> list[Field]:
 def sources_of(config: Config) -> list[Side]:
     """What is loaded."""
     sides = ["left"] * len(config.dedupe) if config.dedupe else SIDES
-    return [
+    sources = [
         Side(side, name, config.sources[name], tuple(_inputs(config, name)), bool(config.dedupe))
         for side, name in zip(sides, config.source_names, strict=True)
     ]
+    for given in (given for source in sources for given in source.inputs if given.field != LAST_SEEN):
+        if given.label in config.fields and given.label != given.field_name:
+            raise OnefoldError(
+                f"fields.{given.label}: the results give that name to a column of '{given.field_name}'. "
+                "Rename one of the two fields."
+            )
+    return sources
 
 
 def sides_of(config: Config) -> list[Side]:
@@ -147,8 +154,10 @@ def _inputs(config: Config, source_name: str) -> Iterator[Input]:
         parts = source.columns.get(name) or {
             part: [Column(column=header)] for part, header in supplied.items()
         }
+        default = next(iter(field.type.parts))
         for named_part, columns in (parts or {"": [Column()]}).items():
-            part = named_part or next(iter(field.type.parts))
+            part = named_part or default
+            label = name if part == "value" or part == default == name else f"{name}_{part}"
             for number, column in enumerate(columns, 1):
                 suffix = f"_{number}" if number > 1 else ""
                 yield Input(
@@ -157,7 +166,7 @@ def _inputs(config: Config, source_name: str) -> Iterator[Input]:
                     field=field,
                     reading=field.slot + (suffix if field.type.alternatives else ""),
                     part=part,
-                    label=name + ("" if part in ("value", name) else f"_{part}") + suffix,
+                    label=label + suffix,
                     codes=_codes(config, column, f"sources.{source_name}.columns.{name}.map"),
                     separator=config.fields[name].separator,
                 )

@@ -3,7 +3,7 @@
 import polars as pl
 
 from onefold.config import Config
-from onefold.config.layout import fields_of
+from onefold.config.layout import fields_of, sides_of
 from onefold.config.schema import POSTGRES, SIDES
 from onefold.engine import Engine
 from onefold.warehouse import models
@@ -20,6 +20,15 @@ def plan_in_use(database: Database, config: Config) -> Plan:
     ):
         return Plan.model_validate_json(text)
     return from_types(fields_of(config), own_rules(config))
+
+
+def likely_plan(engine: Engine) -> Plan:
+    """Most jobs with texts go on to choose these models, and a change has dbt parse everything again."""
+    config, plan = engine.config, plan_in_use(engine.database, engine.config)
+    is_settled = sides_of(config)[1].is_register or engine.database.has("work", "blocking_plan")
+    if is_settled or not any(field.type.is_worded for field in fields_of(config)):
+        return plan
+    return plan.model_copy(update={"signs_words": True, "neighbours": int(engine.name == POSTGRES)})
 
 
 def samples(tables: Tables, config: Config) -> tuple[pl.DataFrame, pl.DataFrame | None]:

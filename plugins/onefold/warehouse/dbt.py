@@ -18,7 +18,7 @@ from onefold.config.schema import NIR
 from onefold.engine import Engine
 from onefold.errors import OnefoldError, TransientError
 from onefold.machine import CORES, bundled, state_folder
-from onefold.warehouse.blocking import plan_in_use
+from onefold.warehouse.blocking import likely_plan, plan_in_use
 from onefold.warehouse.database import Database
 from onefold.warehouse.lines import blank_parts, parts_of
 from onefold_ml.blocking import MOST_ON_THE_SMALLER_SIDE, MOST_RECORDS, Plan
@@ -137,7 +137,7 @@ def build(engine: Engine, *selection: str) -> None:
 
 
 def on_models(engine: Engine, *arguments: str) -> Any:
-    given = variables(engine.config, plan_in_use(engine.database, engine.config))
+    given = variables(engine.config, likely_plan(engine))
     project, manifest = parsed(engine)
     return _result(engine, _invoke(engine, project, manifest, given, *arguments, *QUIETLY))
 
@@ -145,7 +145,7 @@ def on_models(engine: Engine, *arguments: str) -> Any:
 def parsed(engine: Engine) -> tuple[Path, Any]:
     """The last manifest is kept. No rule changes which models there are, so it is parsed with none."""
     database, config = engine.database, engine.config
-    plan = plan_in_use(database, config).model_copy(
+    plan = likely_plan(engine).model_copy(
         update={"rules": [Signature((), ())], "drops_hopeless": False, "screened": []}
     )
     given = variables(config, plan)

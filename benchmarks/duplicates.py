@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 
 import polars as pl
-from benchmarks.measuring import Measured, measured, onefold
+from benchmarks.measuring import Measured, measured, onefold, peaks
 
 from onefold.demo.duplicates import write_people
 
@@ -18,6 +18,7 @@ def main() -> None:
     parser.add_argument("peer_python", type=Path, help="the Python of an environment that has Splink")
     parser.add_argument("--records", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--memory", action="store_true", help="weigh Postgres too, which slows the run")
     options = parser.parse_args()
 
     seconds = {}
@@ -25,7 +26,9 @@ def main() -> None:
         print(f"{size:,} records", flush=True)
         with tempfile.TemporaryDirectory() as folder:
             write_people(Path(folder), "people", size)
-            seconds[size], theirs = compared(Path(folder), options.peer_python, options.rounds)
+            seconds[size], theirs = compared(
+                Path(folder), options.peer_python, options.rounds, options.memory
+            )
         ratio = seconds[size] / theirs
         print(f"Medians: {seconds[size]:.1f} s against {theirs:.1f} s, or {ratio:.2f} times Splink's time.\n")
     least, *larger = sorted(seconds)
@@ -33,19 +36,18 @@ def main() -> None:
         print(f"{size / least:g} times the records take {seconds[size] / seconds[least]:.1f} times as long.")
 
 
-def compared(folder: Path, peer_python: Path, rounds: int) -> list[float]:
+def compared(folder: Path, peer_python: Path, rounds: int, weighs: bool) -> list[float]:
     """The median seconds of onefold, and of Splink."""
     config, runs = folder / "linkage.yml", dict[str, list[Measured]](onefold=[], Splink=[])
     found = {tool: folder / f"{tool}.csv" for tool in runs}
     for _ in range(rounds):
         with tempfile.TemporaryDirectory() as home:
-            runs["onefold"].append(onefold(home, "run", config))
+            runs["onefold"].append(onefold(home, "run", config, weighs=weighs))
             onefold(home, "export", config, "entities", found["onefold"])
         runs["Splink"].append(measured(peer_python, PEER, folder, found["Splink"]))
     for tool, each in runs.items():
         seconds = ", ".join(f"{run.seconds:.1f}" for run in each)
-        own, in_all = max(run.gigabytes for run in each), max(run.in_all for run in each)
-        print(f"{tool}: {seconds} s; {own:.2f} GB in its own process, {in_all:.2f} GB in all")
+        print(f"{tool}: {seconds} s; {peaks(each, weighs)}")
         print(*(f"  {line}" for line in each[-1].output.splitlines() if line.startswith("seconds")))
         print(f"  {errors(folder / 'truth.csv', found[tool])}")
     return [median(run.seconds for run in each) for each in runs.values()]

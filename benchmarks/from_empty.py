@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from benchmarks.measuring import Measured, measured, onefold
+from benchmarks.measuring import Measured, measured, onefold, peaks
 
 
 def main() -> None:
@@ -17,6 +17,7 @@ def main() -> None:
         "peer_python", type=Path, nargs="?", help="the Python of an environment that has Splink"
     )
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--memory", action="store_true", help="weigh Postgres too, which slows the run")
     options = parser.parse_args()
 
     config, runs = options.data / "linkage.yml", dict[str, list[Measured]](onefold=[])
@@ -25,19 +26,19 @@ def main() -> None:
         found = {tool: Path(folder, f"{tool}.csv") for tool in runs}
         for _ in range(options.rounds):
             with tempfile.TemporaryDirectory() as home:
-                runs["onefold"].append(onefold(home, "run", config))
+                runs["onefold"].append(onefold(home, "run", config, weighs=options.memory))
                 onefold(home, "export", config, "scores", found["onefold"])
             if options.peer_python:
                 peer = options.yardstick / "splink_peer.py"
                 runs["Splink"].append(measured(options.peer_python, peer, options.data, found["Splink"]))
         for tool, rounds in runs.items():
             seconds = ", ".join(f"{run.seconds:.1f}" for run in rounds)
-            own, in_all = max(run.gigabytes for run in rounds), max(run.in_all for run in rounds)
-            print(f"{tool}: {seconds} s; {own:.2f} GB in its own process, {in_all:.2f} GB in all")
+            print(f"{tool}: {seconds} s; {peaks(rounds, options.memory)}")
             scorer = options.yardstick / "score_deaths.py"
             print(measured(sys.executable, scorer, options.data / "truth.csv", found[tool]).output)
     print(*(line for line in runs["onefold"][-1].output.splitlines() if line.startswith("seconds")))
-    for unit, what in (("seconds", "time"), ("in_all", "memory")) if options.peer_python else ():
+    unit, what = ("in_all", "memory") if options.memory else ("seconds", "time")
+    if options.peer_python:
         ours, theirs = (median(getattr(run, unit) for run in rounds) for rounds in runs.values())
         print(f"Medians: {ours:.1f} against {theirs:.1f}, or {ours / theirs:.2f} times Splink's {what}.")
 

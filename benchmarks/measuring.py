@@ -17,12 +17,13 @@ import psutil
 class Measured:
     seconds: float
     gigabytes: float  # at its peak, of the command's own process
-    in_all: float  # gigabytes with its children and its Postgres, sampled each second
+    in_all: float  # gigabytes with its children and its Postgres, sampled each second if it `weighs`
     in_java: float  # gigabytes, of its children that are Java
     output: str
 
 
-def measured(*command: str | Path, home: str = "", may_fail: bool = False) -> Measured:
+def measured(*command: str | Path, home: str = "", may_fail: bool = False, weighs: bool = False) -> Measured:
+    """Weighing every process takes time from a command that uses all the cores."""
     started = time.perf_counter()
     environment = {key: value for key, value in os.environ.items() if key != "ONEFOLD_DATABASE_URL"}
     with subprocess.Popen(
@@ -35,7 +36,7 @@ def measured(*command: str | Path, home: str = "", may_fail: bool = False) -> Me
         assert process.stdout
         with ThreadPoolExecutor(1) as pool:
             reading, in_all, in_java = pool.submit(process.stdout.read), 0, 0
-            while wait([reading], 1).not_done:
+            while weighs and wait([reading], 1).not_done:
                 held = _memory(process.pid, home)
                 in_all, in_java = max(in_all, held.total()), max(in_java, held["java"])
         output = reading.result()
@@ -45,6 +46,11 @@ def measured(*command: str | Path, home: str = "", may_fail: bool = False) -> Me
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     peaks = (peak_bytes / 1e9, max(in_all, peak_bytes) / 1e9, in_java / 1e9)
     return Measured(time.perf_counter() - started, *peaks, output)
+
+
+def peaks(runs: list[Measured], were_weighed: bool) -> str:
+    own, in_all = max(run.gigabytes for run in runs), max(run.in_all for run in runs)
+    return f"{own:.2f} GB in its own process" + (f", {in_all:.2f} GB in all" if were_weighed else "")
 
 
 def _memory(pid: int, home: str) -> Counter[str]:
@@ -58,5 +64,5 @@ def _memory(pid: int, home: str) -> Counter[str]:
     return total
 
 
-def onefold(home: str, *arguments: str | Path) -> Measured:
-    return measured(sys.executable, "-m", "onefold", *arguments, home=home)
+def onefold(home: str, *arguments: str | Path, weighs: bool = False) -> Measured:
+    return measured(sys.executable, "-m", "onefold", *arguments, home=home, weighs=weighs)

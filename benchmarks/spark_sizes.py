@@ -13,7 +13,9 @@ def main() -> None:
     parser.add_argument("configs", type=Path, nargs="+")
     for config in parser.parse_args().configs:
         with tempfile.TemporaryDirectory() as home, standalone(Path(home), workers=2) as cluster:
-            done = onefold(home, "run", configured(config, cluster, Path(home)), "--engine", "spark")
+            done = onefold(
+                home, "run", configured(config, cluster, Path(home)), "--engine", "spark", weighs=True
+            )
             print(*done.output.splitlines()[-7:-1], sep="\n")
             totals = tasks_of(cluster.events)
             stored = sum(path.stat().st_size for path in cluster.storage.rglob("*.parquet"))

@@ -102,6 +102,7 @@
 {# All of a small side, and an eighth of a large one. Drawn by id, so the order of the rows does not matter. #}
 {% macro sampled_keys(side) -%}
     {%- set fraction = 'least(1, greatest(0.125, 100000.0 / greatest(records, 1)))' -%}
+    {#- As a join, the sizes would be worked out for every record, on one core. -#}
     {%- set of_side = ' from ' ~ ref('field_profiles') ~ " where side = '" ~ side ~ "'" -%}
     select
         *,

@@ -92,7 +92,7 @@ def refresh_listed(database: Database, entity_ids: sql.Composable, at_most: int)
 
     table = database.table("results", "golden_records")
     database.execute(
-        "delete from {table} where entity_id = any(array(select * from {ids} as given))",
+        "delete from {table} where entity_id = any(array(select distinct * from {ids} as given))",
         table=table,
         ids=entity_ids,
     )

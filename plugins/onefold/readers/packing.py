@@ -143,9 +143,8 @@ class _Meter(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         block = self.stream.read(min(len(buffer), BUFFER_BYTES))
-        lines = int(
-            np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
-        )  # ten times `count`'s speed
+        # Ten times as quick as `block.count`.
+        lines = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
         self.count += len(block) + BYTES_PER_LINE * lines
         check_expansion(self.count, self.file.tell())
         buffer[: len(block)] = block

@@ -6,7 +6,6 @@ from pkgutil import resolve_name
 from onefold.entities.clusters import widen_to_components
 from onefold.learning.fit import fit, sampled_shares
 from onefold.plan import Work, plan_of, scores_in_part
-from onefold.tracking.store import open_mlflow
 from onefold.warehouse import models
 from onefold.warehouse.changes import stage_changes
 from onefold.warehouse.runs import Counts, Run
@@ -17,8 +16,6 @@ RESCORED = "(select * from {work}.candidate_pairs join {work}.rescored_records u
 
 def score(run: Run) -> Counts:
     database, config, plan = run.database, run.config, plan_of(run)
-    if plan.work == Work.FIT:
-        open_mlflow()
     version = None if plan.work == Work.FIT else models.versions(database)[plan.model_version or 0]
     scorer: Scorer = resolve_name(run.engine.scorer)(run, version.sampled if version else sampled_shares(run))
     if version and config.dedupe and scores_in_part(run):

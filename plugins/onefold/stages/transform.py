@@ -4,12 +4,10 @@ from onefold import aside
 from onefold.config.layout import fields_of, sides_of
 from onefold.geography import load_geography
 from onefold.plan import Work, plan_of
-from onefold.tracking.store import open_mlflow
 from onefold.warehouse import blocking, models, stock, texts
 from onefold.warehouse.runs import Counts, Run
 from onefold.warehouse.scores import PAIR
 
-KEEPS_CORES_BUSY = 1_000_000  # lines; MLflow's store then opens during the fit, which leaves a core idle
 NORMALISING = ("+field_profiles", "records")
 BLOCKING = (
     *("left_sample+", "right_sample+", "lost_rivals", "judged_pairs"),
@@ -33,8 +31,8 @@ def prepare(run: Run) -> None:
 
 def normalise(run: Run) -> Counts:
     engine, database, plan = run.engine, run.database, plan_of(run)
-    if plan.work == Work.FIT and run.counts()["new lines"] < KEEPS_CORES_BUSY:
-        open_mlflow()
+    if plan.work == Work.FIT:
+        aside.prepare("onefold.tracking.registry:open_store")
     if plan.work.is_whole:
         with database.transaction():
             engine.discard_stock()

@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from onefold import aside
 from onefold.errors import OnefoldError
 from onefold.machine import state_folder
 
@@ -23,11 +22,6 @@ def own_store() -> Path | None:
 
 def tracking_uri() -> str:
     return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{own_store()}"
-
-
-def open_mlflow() -> None:
-    """In the second process, ahead of need."""
-    aside.prepare("onefold.tracking.registry:open_store")
 
 
 @contextmanager
